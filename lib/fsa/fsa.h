@@ -1,0 +1,74 @@
+/* The inside of an automaton, and the unchecked form that it is made from. */
+#ifndef PFSA_FSA_FSA_H
+#define PFSA_FSA_FSA_H
+
+#include "base/names.h"
+#include "pfsa/fsa.h"
+
+#define PFSA_MAX_STATES 10000000
+#define PFSA_MAX_SYMBOLS 1000000
+#define PFSA_MAX_ARCS 100000000
+#define PFSA_SUM_TOLERANCE 1e-6
+
+typedef struct pfsa_arc {
+    int32_t source, symbol, target;
+    double weight;
+} pfsa_arc;
+
+/* Wherever a next-symbol law is an array, it has n_symbols + 1 entries and stopping is the last. */
+struct pfsa_fsa {
+    int32_t n_states, n_symbols, n_arcs;
+    pfsa_names states, symbols;
+    const double *start, *stop; /* [n_states] */
+    const pfsa_arc *arcs;       /* distinct, positive, sorted by source, symbol and target */
+    const int32_t *first_arc;   /* [n_states + 1]: q's arcs are first_arc[q]..first_arc[q + 1] */
+    const bool *reachable;      /* [n_states]; the weights of the others may have any sum */
+    bool deterministic;         /* one start, and no reachable state has two arcs of one symbol */
+    uint64_t topology;          /* hash of the names, and of which weights are positive */
+    uint64_t hash;              /* hash of the topology and the weights */
+};
+
+/* Any weighted acceptor: arcs in any order, with repeats and zeros, and weights of any sum. */
+typedef struct pfsa_draft {
+    pfsa_names states, symbols;
+    double *start, *stop; /* [states.count] */
+    pfsa_arc *arcs;
+    size_t n_arcs;
+} pfsa_draft;
+
+struct pfsa_builder {
+    pfsa_arena *arena;
+    pfsa_draft draft;
+    size_t start_capacity, stop_capacity, arc_capacity;
+};
+
+/* The number of a state, which is added, with no weights, if it is new. */
+PFSA_MUST_USE pfsa_status pfsa_builder_add_state(pfsa_builder *builder, const char *name,
+                                                 int32_t *state, pfsa_error *err);
+
+/* Checks a draft and makes an automaton of it, as pfsa_builder_finish does. The draft is left as
+ * it was, and its names are shared. Sums that differ from 1 by rounding alone are left alone, so
+ * that making an automaton again from its own draft keeps its hash. */
+PFSA_MUST_USE pfsa_status pfsa_fsa_make(pfsa_arena *arena, const pfsa_draft *draft,
+                                        const pfsa_fsa **fsa, pfsa_error *err);
+
+/* A draft with its own copy of the automaton's weights and arcs. */
+PFSA_MUST_USE pfsa_status pfsa_draft_from_fsa(pfsa_arena *arena, const pfsa_fsa *fsa,
+                                              pfsa_draft *draft, pfsa_error *err);
+
+/* marked[q] for each state that positive arcs lead to from a start, or (`backward`) that they
+ * lead from to a stop. */
+PFSA_MUST_USE pfsa_status pfsa_draft_reach(pfsa_arena *arena, const pfsa_draft *draft,
+                                           bool backward, bool **marked, pfsa_error *err);
+
+/* Drops the states that are unreachable or cannot reach a stop, with their arcs. */
+PFSA_MUST_USE pfsa_status pfsa_draft_trim(pfsa_arena *arena, pfsa_draft *draft, pfsa_error *err);
+
+/* The first arc that leaves `state` with `symbol`, or -1. A binary search. */
+int32_t pfsa_fsa_find_arc(const pfsa_fsa *fsa, int32_t state, int32_t symbol);
+
+/* The expected number of symbols in a string. One linear solve. */
+PFSA_MUST_USE pfsa_status pfsa_fsa_mean_length(const pfsa_fsa *fsa, double *length,
+                                               pfsa_error *err);
+
+#endif
