@@ -1,0 +1,89 @@
+/* The table that each architecture fills, and training through it. */
+#ifndef PFSA_LEARN_LEARNER_H
+#define PFSA_LEARN_LEARNER_H
+
+#include "learn/model.h"
+
+struct pfsa_ops;
+
+/* What a model is trained on. */
+typedef struct pfsa_lesson {
+    int32_t n_symbols;
+    const pfsa_corpus *train;   /* at least one string */
+    const pfsa_corpus *valid;   /* may have none: the training loss then steers the schedule */
+    const pfsa_fsa *fsa;        /* or NULL; under the kl loss, it gives every string a path */
+    uint64_t seed;              /* of initial weights, batches and dropout */
+    const struct pfsa_ops *ops; /* NULL for the fastest of this CPU */
+} pfsa_lesson;
+
+/* A prefix that is being read. */
+typedef struct pfsa_node {
+    struct pfsa_node *parent; /* NULL for the empty prefix; else read in an earlier step */
+    int32_t symbol;           /* its last; n_symbols for the empty prefix */
+    int32_t depth;            /* its length */
+    void *state; /* state_size bytes, aligned to PFSA_ALIGN and not zeroed: the step fills them */
+} pfsa_node;
+
+#define PFSA_MAX_STEP 128
+
+/* Inference for one thread. The caller owns the nodes, and decides which to keep. */
+typedef struct pfsa_reader {
+    size_t state_size; /* of a node: a recurrent state, or one position's keys and values */
+    bool looks_back;   /* whether a step reads the states of all ancestors, or just the parent's */
+    void *context;
+    /* Reads 1..PFSA_MAX_STEP nodes of equal depth: fills their states, and the laws that follow
+     * them in log_laws[count][n_symbols + 1]. Never given a prefix that the model rules out. */
+    pfsa_status (*step)(void *context, pfsa_node *const *nodes, size_t count, double *log_laws,
+                        pfsa_error *err);
+} pfsa_reader;
+
+typedef struct pfsa_learner {
+    /* Calls pfsa_model_declare for each tensor, from model->settings, n_symbols and fsa alone. */
+    pfsa_status (*shape)(pfsa_arena *arena, pfsa_model *model, pfsa_error *err);
+
+    /* Given a model with zeroed tensors: fills them, the curve, valid_loss, capped and backend.
+     * `arena` is the model's, so keep working memory in a child. Fails with PFSA_EDIVERGED. */
+    pfsa_status (*train)(pfsa_arena *arena, const pfsa_lesson *lesson, pfsa_model *model,
+                         pfsa_error *err);
+
+    /* Optional: checks the values of a saved model, whose shapes are right and numbers finite. */
+    pfsa_status (*check)(const pfsa_model *model, pfsa_error *err);
+
+    /* Prepares inference on the CPU. A step may take more memory from `arena`. */
+    pfsa_status (*open)(pfsa_arena *arena, const pfsa_model *model, pfsa_reader *reader,
+                        pfsa_error *err);
+} pfsa_learner;
+
+extern const pfsa_learner pfsa_learner_lstm, pfsa_learner_transformer, pfsa_learner_bivae,
+    pfsa_learner_counts, pfsa_learner_ngram;
+
+/* The learner of an architecture. */
+const pfsa_learner *pfsa_learner_of(pfsa_arch arch);
+
+/* Adds a tensor, with no data yet. `name` must last as long as the model. A first size of
+ * PFSA_FREE_SIZE depends on the data: `train` then sets it, and allocates the tensor. */
+PFSA_MUST_USE pfsa_status pfsa_model_declare(pfsa_arena *arena, pfsa_model *model, const char *name,
+                                             pfsa_tensor_type type, size_t rank,
+                                             const size_t *shape, pfsa_error *err);
+
+/* Adds a checkpoint to the curve. */
+PFSA_MUST_USE pfsa_status pfsa_model_add_epoch(pfsa_arena *arena, pfsa_model *model,
+                                               pfsa_epoch epoch, pfsa_error *err);
+
+/* A model whose tensors are declared but have no data. A width of 0 becomes the multiple of 8 (and
+ * of the heads) that comes nearest to settings->params. Only `counts` needs `fsa`. */
+PFSA_MUST_USE pfsa_status pfsa_model_shape(pfsa_arena *arena, const pfsa_settings *settings,
+                                           int32_t n_symbols, const pfsa_fsa *fsa,
+                                           pfsa_model *model, pfsa_error *err);
+
+/* The same, with zeroed tensors. */
+PFSA_MUST_USE pfsa_status pfsa_model_new(pfsa_arena *arena, const pfsa_settings *settings,
+                                         int32_t n_symbols, const pfsa_fsa *fsa, pfsa_model *model,
+                                         pfsa_error *err);
+
+/* Checks that the lesson suits the settings, makes a model and trains it. */
+PFSA_MUST_USE pfsa_status pfsa_model_train(pfsa_arena *arena, const pfsa_settings *settings,
+                                           const pfsa_lesson *lesson, pfsa_model *model,
+                                           pfsa_error *err);
+
+#endif
