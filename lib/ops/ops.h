@@ -1,0 +1,65 @@
+/* The table of tensor operations that models are written against. ops/args.h defines each one.
+ *
+ * A back end owns memory and runs operations on it, in order, though perhaps not until the next
+ * download. So operations return nothing and keep no pointer to their argument, and training code
+ * may do arithmetic on a back end's pointers but never reads or writes through them. Inference,
+ * which always runs on a CPU back end, may: there, any memory will do and operations run at once.
+ * One thread at a time may use a back end. */
+#ifndef PFSA_OPS_OPS_H
+#define PFSA_OPS_OPS_H
+
+#include "base/arena.h"
+#include "ops/args.h"
+
+typedef struct pfsa_ops pfsa_ops;
+
+struct pfsa_ops {
+    const char *name; /* "reference", "portable", "avx2", "avx512", "cuda" */
+    void *context;    /* the back end's own */
+
+    /* Zeroed memory, aligned to PFSA_ALIGN, which lasts as long as the back end. */
+    PFSA_MUST_USE pfsa_status (*alloc)(pfsa_ops *ops, size_t size, void **memory, pfsa_error *err);
+    /* Copies in and out. Each takes effect after all earlier operations, and reports their
+     * failures; `from` and `to` are the caller's again on return. */
+    PFSA_MUST_USE pfsa_status (*upload)(pfsa_ops *ops, void *to, const void *from, size_t size,
+                                        pfsa_error *err);
+    PFSA_MUST_USE pfsa_status (*download)(pfsa_ops *ops, void *to, const void *from, size_t size,
+                                          pfsa_error *err);
+
+    void (*copy)(pfsa_ops *ops, const pfsa_copy_args *args);
+    void (*embed)(pfsa_ops *ops, const pfsa_embed_args *args);
+    void (*embed_backward)(pfsa_ops *ops, const pfsa_embed_backward_args *args);
+    void (*linear)(pfsa_ops *ops, const pfsa_linear_args *args);
+    void (*linear_backward)(pfsa_ops *ops, const pfsa_linear_backward_args *args);
+    void (*lstm)(pfsa_ops *ops, const pfsa_lstm_args *args);
+    void (*lstm_backward)(pfsa_ops *ops, const pfsa_lstm_backward_args *args);
+    void (*norm)(pfsa_ops *ops, const pfsa_norm_args *args);
+    void (*norm_backward)(pfsa_ops *ops, const pfsa_norm_backward_args *args);
+    void (*attention)(pfsa_ops *ops, const pfsa_attention_args *args);
+    void (*attention_backward)(pfsa_ops *ops, const pfsa_attention_backward_args *args);
+    void (*loss)(pfsa_ops *ops, const pfsa_loss_args *args);
+    void (*adam)(pfsa_ops *ops, const pfsa_adam_args *args);
+};
+
+/* A CPU back end that lives in the arena: the one named, or for NULL the one that the variable
+ * PFSA_BACKEND names, or else the fastest that this CPU can run. Its table starts as the
+ * reference's, so an operation with no fast kernel needs only a reference one. Fails with
+ * PFSA_EUSAGE for an unknown name, and PFSA_EDEVICE if the CPU lacks the instructions. */
+PFSA_MUST_USE pfsa_status pfsa_ops_open(pfsa_arena *arena, const char *name, pfsa_ops **ops,
+                                        pfsa_error *err);
+
+/* Room for count * size bytes in a back end: a copy of `from`, or zeros if that is NULL. `pointer`
+ * is the address of a pointer of any type. */
+PFSA_MUST_USE pfsa_status pfsa_ops_place(pfsa_ops *ops, void *pointer, const void *from,
+                                         size_t count, size_t size, pfsa_error *err);
+
+/* The forms to use in a function that has `err` and returns a status. */
+#define PFSA_OPS_ALLOC(ops, pointer, count)                                                        \
+    PFSA_TRY(pfsa_ops_place((ops), &(pointer), NULL, (count), sizeof *(pointer), err))
+#define PFSA_OPS_COPY(ops, pointer, from, count)                                                   \
+    PFSA_TRY(pfsa_ops_place((ops), &(pointer), (from), (count), sizeof *(pointer), err))
+
+/* Sets args->rate and args->epsilon for Adam's step number `step`, counted from 1. */
+void pfsa_adam_schedule(pfsa_adam_args *args, double learning_rate, uint64_t step);
+
+#endif
