@@ -63,6 +63,11 @@ $(PROGRAMS): $(BUILD)/bin/%: $$(call objects,$$(wildcard cmd/$$*.c cmd/$$*/*.c))
 	@mkdir -p $(@D)
 	$(Q)$(LINK)
 
+# `make tidy/FILE.c` runs clang-tidy on one source.
+tidy/%.c:
+	@clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(FILE_FLAGS) 2>&1 | \
+		{ ! grep -v ' generated\.$$'; }
+
 deps:
 	@.ci/deps
 

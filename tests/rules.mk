@@ -15,7 +15,7 @@ $(LIBTEST): $(call objects,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 $(UNITS): FILE_LIBS += $(shell $(PKG_CONFIG) --libs cmocka 2>/dev/null || echo -lcmocka) \
-	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o \
 		$(LIBTEST) $(LIBPFSA)
 	$(call say,LD)

@@ -42,6 +42,14 @@ struct pfsa_builder {
     size_t start_capacity, stop_capacity, arc_capacity;
 };
 
+/* PFSA_ELIMIT if any of the three is past its limit. */
+PFSA_MUST_USE pfsa_status pfsa_fsa_check_size(size_t n_states, size_t n_symbols, size_t n_arcs,
+                                              pfsa_error *err);
+
+/* PFSA_EDATA, naming `what` and its state, if a weight is negative or not finite. */
+PFSA_MUST_USE pfsa_status pfsa_weight_check(double weight, const char *what, const char *state,
+                                            pfsa_error *err);
+
 /* The number of a state, which is added, with no weights, if it is new. */
 PFSA_MUST_USE pfsa_status pfsa_builder_add_state(pfsa_builder *builder, const char *name,
                                                  int32_t *state, pfsa_error *err);
@@ -66,6 +74,12 @@ PFSA_MUST_USE pfsa_status pfsa_draft_trim(pfsa_arena *arena, pfsa_draft *draft, 
 
 /* The first arc that leaves `state` with `symbol`, or -1. A binary search. */
 int32_t pfsa_fsa_find_arc(const pfsa_fsa *fsa, int32_t state, int32_t symbol);
+
+/* The arc after `arc` with the same source and symbol, or -1. */
+static inline int32_t pfsa_fsa_next_arc(const pfsa_fsa *fsa, int32_t arc) {
+    const pfsa_arc *at = &fsa->arcs[arc];
+    return arc + 1 < fsa->first_arc[at->source + 1] && at[1].symbol == at->symbol ? arc + 1 : -1;
+}
 
 /* The expected number of symbols in a string. One linear solve. */
 PFSA_MUST_USE pfsa_status pfsa_fsa_mean_length(const pfsa_fsa *fsa, double *length,
