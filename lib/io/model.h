@@ -34,6 +34,11 @@ PFSA_MUST_USE pfsa_status pfsa_trial_get_model(pfsa_arena *arena, const pfsa_val
                                                const pfsa_fsa *fsa, pfsa_model *model,
                                                pfsa_names *alphabet, pfsa_error *err);
 
+/* Reads model.curve alone. */
+PFSA_MUST_USE pfsa_status pfsa_trial_get_curve(pfsa_arena *arena, const pfsa_value *trial,
+                                               pfsa_epoch **curve, size_t *n_epochs,
+                                               pfsa_error *err);
+
 /* Removes the tensors from `model`, and keeps what describes them. */
 void pfsa_trial_drop_tensors(pfsa_arena *arena, pfsa_value *trial);
 

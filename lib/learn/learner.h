@@ -81,7 +81,16 @@ PFSA_MUST_USE pfsa_status pfsa_model_new(pfsa_arena *arena, const pfsa_settings 
                                          int32_t n_symbols, const pfsa_fsa *fsa, pfsa_model *model,
                                          pfsa_error *err);
 
-/* Checks that the lesson suits the settings, makes a model and trains it. */
+/* PFSA_EDATA, with advice, unless the lesson suits the settings. */
+PFSA_MUST_USE pfsa_status pfsa_lesson_check(pfsa_arena *arena, const pfsa_settings *settings,
+                                            const pfsa_lesson *lesson, pfsa_error *err);
+
+/* For a learner that needs one pass: validates it, and gives it a curve of one checkpoint. */
+PFSA_MUST_USE pfsa_status pfsa_model_finish_counting(pfsa_arena *arena, const pfsa_lesson *lesson,
+                                                     double log_likelihood, pfsa_model *model,
+                                                     pfsa_error *err);
+
+/* Checks the lesson, makes a model and trains it. */
 PFSA_MUST_USE pfsa_status pfsa_model_train(pfsa_arena *arena, const pfsa_settings *settings,
                                            const pfsa_lesson *lesson, pfsa_model *model,
                                            pfsa_error *err);

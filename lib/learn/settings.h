@@ -15,6 +15,8 @@ typedef enum pfsa_arch {
 } pfsa_arch;
 
 #define PFSA_ARCH_NAMES "lstm|transformer|bivae|counts|ngram"
+#define PFSA_MAX_WIDTH 4096
+#define PFSA_MAX_NGRAM_ORDER 32
 
 enum { PFSA_LOSS_KL, PFSA_LOSS_NLL };
 enum { PFSA_GENERATOR_MARKOV, PFSA_GENERATOR_LSTM };
@@ -64,6 +66,16 @@ extern const pfsa_setting pfsa_setting_table[];
 pfsa_settings pfsa_settings_default(pfsa_arch arch);
 
 const char *pfsa_arch_name(pfsa_arch arch);
+
+/* Whether it is one of the two left-to-right networks. */
+static inline bool pfsa_arch_is_network(pfsa_arch arch) {
+    return arch == PFSA_ARCH_LSTM || arch == PFSA_ARCH_TRANSFORMER;
+}
+
+/* Whether the learner is shown the automaton's next-symbol laws, and not just the strings. */
+static inline bool pfsa_settings_use_laws(const pfsa_settings *settings) {
+    return pfsa_arch_is_network(settings->arch) && settings->loss == PFSA_LOSS_KL;
+}
 
 /* PFSA_EDATA for an unknown name. */
 PFSA_MUST_USE pfsa_status pfsa_arch_find(const char *name, pfsa_arch *arch, pfsa_error *err);

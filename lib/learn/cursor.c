@@ -1,0 +1,79 @@
+#include "learn/cursor.h"
+
+#include <math.h>
+
+#define LAW_BUDGET ((size_t)1 << 20) /* entries in the laws of one step */
+#define SLAB_BYTES ((size_t)1 << 16)
+
+typedef struct pfsa_held_node {
+    pfsa_node node; /* first, so that each converts to the other */
+    size_t holds;
+    struct pfsa_held_node *next_spare;
+} held_node;
+
+pfsa_status pfsa_cursor_open(pfsa_arena *arena, const pfsa_model *model, pfsa_cursor *cursor,
+                             pfsa_error *err) {
+    *cursor = (pfsa_cursor){.arena = arena, .width = (size_t)model->n_symbols + 1};
+    PFSA_TRY(pfsa_learner_of(model->settings.arch)->open(arena, model, &cursor->reader, err));
+    size_t fit = LAW_BUDGET / cursor->width + 1;
+    cursor->max_step = fit < PFSA_MAX_STEP ? fit : PFSA_MAX_STEP;
+    size_t lines = (cursor->reader.state_size + PFSA_ALIGN - 1) / PFSA_ALIGN;
+    cursor->node_size = (lines ? lines : 1) * PFSA_ALIGN;
+    PFSA_ALLOC(arena, cursor->log_laws, cursor->max_step * cursor->width);
+    return PFSA_OK;
+}
+
+static pfsa_status add_spares(pfsa_cursor *cursor, pfsa_error *err) {
+    size_t count = SLAB_BYTES / (4 * PFSA_ALIGN + cursor->node_size) + 1;
+    held_node *nodes;
+    char *states;
+    PFSA_ALLOC(cursor->arena, nodes, count);
+    PFSA_NEED(states = pfsa_arena_alloc(cursor->arena, count, cursor->node_size));
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].node.state = states + i * cursor->node_size;
+        nodes[i].next_spare = i + 1 < count ? &nodes[i + 1] : NULL;
+    }
+    cursor->spare = nodes;
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_cursor_extend(pfsa_cursor *cursor, pfsa_node *parent, int32_t symbol,
+                               pfsa_node **node, pfsa_error *err) {
+    if (!cursor->spare)
+        PFSA_TRY(add_spares(cursor, err));
+    held_node *held = cursor->spare;
+    cursor->spare = held->next_spare;
+    cursor->n_live++;
+    held->holds = 1;
+    held->node.parent = parent;
+    held->node.symbol = parent ? symbol : (int32_t)cursor->width - 1;
+    held->node.depth = parent ? parent->depth + 1 : 0;
+    *node = &held->node;
+    return PFSA_OK;
+}
+
+void pfsa_cursor_hold(pfsa_node *node) {
+    ((held_node *)node)->holds++;
+}
+
+void pfsa_cursor_release(pfsa_cursor *cursor, pfsa_node *node) {
+    for (; node && --((held_node *)node)->holds == 0;
+         node = cursor->reader.looks_back ? node->parent : NULL) {
+        ((held_node *)node)->next_spare = cursor->spare;
+        cursor->spare = (held_node *)node;
+        cursor->n_live--;
+    }
+}
+
+pfsa_status pfsa_cursor_step(pfsa_cursor *cursor, pfsa_node *const *nodes, size_t count,
+                             pfsa_error *err) {
+    PFSA_TRY(cursor->reader.step(cursor->reader.context, nodes, count, cursor->log_laws, err));
+    for (size_t i = 0; i < count * cursor->width; i++)
+        if (isnan(cursor->log_laws[i]) || cursor->log_laws[i] == INFINITY)
+            return pfsa_fail(err, PFSA_EDIVERGED,
+                             "model: its numbers overflow; train it again with a lower --lr");
+    if (!cursor->reader.looks_back)
+        for (size_t i = 0; i < count; i++)
+            pfsa_cursor_release(cursor, nodes[i]->parent);
+    return PFSA_OK;
+}

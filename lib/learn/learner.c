@@ -1,0 +1,174 @@
+/* Making models, and training them through the table of their architecture. */
+#include "learn/learner.h"
+
+#include <math.h>
+#include <string.h>
+
+static const pfsa_learner *const learners[PFSA_N_ARCHS] = {
+    [PFSA_ARCH_COUNTS] = &pfsa_learner_counts,
+    [PFSA_ARCH_NGRAM] = &pfsa_learner_ngram,
+};
+
+const pfsa_learner *pfsa_learner_of(pfsa_arch arch) {
+    return learners[arch];
+}
+
+size_t pfsa_tensor_count(const pfsa_tensor *tensor) {
+    size_t count = 1;
+    for (size_t i = 0; i < tensor->rank; i++)
+        count = pfsa_size_mul(count, tensor->shape[i] == PFSA_FREE_SIZE ? 0 : tensor->shape[i]);
+    return count;
+}
+
+size_t pfsa_tensor_item_size(const pfsa_tensor *tensor) {
+    return tensor->type == PFSA_TENSOR_F64 ? 8 : 4;
+}
+
+size_t pfsa_model_count_params(const pfsa_model *model) {
+    size_t count = 0;
+    for (size_t i = 0; i < model->n_tensors; i++)
+        count = pfsa_size_add(count, pfsa_tensor_count(&model->tensors[i]));
+    return count;
+}
+
+pfsa_tensor *pfsa_model_tensor(const pfsa_model *model, const char *name) {
+    for (size_t i = 0; i < model->n_tensors; i++)
+        if (strcmp(model->tensors[i].name, name) == 0)
+            return &model->tensors[i];
+    return NULL;
+}
+
+pfsa_status pfsa_model_declare(pfsa_arena *arena, pfsa_model *model, const char *name,
+                               pfsa_tensor_type type, size_t rank, const size_t *shape,
+                               pfsa_error *err) {
+    PFSA_GROW(arena, model->tensors, model->tensor_capacity, model->n_tensors + 1);
+    pfsa_tensor *tensor = &model->tensors[model->n_tensors++];
+    *tensor = (pfsa_tensor){.name = name, .type = type, .rank = rank};
+    for (size_t i = 0; i < rank; i++)
+        tensor->shape[i] = shape[i];
+    return pfsa_arena_check(arena, err); /* the name may have been formatted there */
+}
+
+pfsa_status pfsa_model_add_epoch(pfsa_arena *arena, pfsa_model *model, pfsa_epoch epoch,
+                                 pfsa_error *err) {
+    PFSA_GROW(arena, model->curve, model->curve_capacity, model->n_epochs + 1);
+    model->curve[model->n_epochs++] = epoch;
+    return PFSA_OK;
+}
+
+/* How many parameters over its budget a blank model would have at some width. */
+static pfsa_status measure_excess(pfsa_arena *arena, pfsa_model blank, int64_t width,
+                                  double *excess, pfsa_error *err) {
+    pfsa_arena *scratch;
+    PFSA_NEED(scratch = pfsa_arena_child(arena));
+    blank.settings.width = width;
+    PFSA_TRY(learners[blank.settings.arch]->shape(scratch, &blank, err));
+    *excess = (double)pfsa_model_count_params(&blank) - (double)blank.settings.params;
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+/* Bisects for the first width past which the next one is no nearer to the budget. */
+static pfsa_status pick_width(pfsa_arena *arena, pfsa_model *blank, pfsa_error *err) {
+    int64_t unit = 8;
+    while (blank->settings.arch == PFSA_ARCH_TRANSFORMER && unit % blank->settings.heads != 0)
+        unit += 8;
+    int64_t low = 1, high = PFSA_MAX_WIDTH / unit;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        double here, next;
+        PFSA_TRY(measure_excess(arena, *blank, middle * unit, &here, err));
+        PFSA_TRY(measure_excess(arena, *blank, (middle + 1) * unit, &next, err));
+        if (fabs(next) < fabs(here))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    blank->settings.width = low * unit;
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_model_shape(pfsa_arena *arena, const pfsa_settings *settings, int32_t n_symbols,
+                             const pfsa_fsa *fsa, pfsa_model *model, pfsa_error *err) {
+    pfsa_arch arch = settings->arch;
+    PFSA_TRY(pfsa_settings_check(settings, err));
+    if (!learners[arch])
+        return pfsa_fail(err, PFSA_EUSAGE, "--arch: this build has no %s", pfsa_arch_name(arch));
+    *model = (pfsa_model){.settings = *settings,
+                          .n_symbols = n_symbols,
+                          .fsa = arch == PFSA_ARCH_COUNTS ? fsa : NULL,
+                          .valid_loss = NAN};
+    if (pfsa_arch_is_network(arch) && settings->width == 0)
+        PFSA_TRY(pick_width(arena, model, err));
+    PFSA_TRY(learners[arch]->shape(arena, model, err));
+    if (pfsa_model_count_params(model) > PFSA_MAX_PARAMS)
+        return pfsa_fail(err, PFSA_ELIMIT,
+                         "the model would have %zu parameters, and the limit is %d; "
+                         "lower --width or --layers",
+                         pfsa_model_count_params(model), PFSA_MAX_PARAMS);
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_model_new(pfsa_arena *arena, const pfsa_settings *settings, int32_t n_symbols,
+                           const pfsa_fsa *fsa, pfsa_model *model, pfsa_error *err) {
+    PFSA_TRY(pfsa_model_shape(arena, settings, n_symbols, fsa, model, err));
+    for (size_t i = 0; i < model->n_tensors; i++) {
+        pfsa_tensor *tensor = &model->tensors[i];
+        PFSA_NEED(tensor->data = pfsa_arena_alloc(arena, pfsa_tensor_count(tensor),
+                                                  pfsa_tensor_item_size(tensor)));
+    }
+    return PFSA_OK;
+}
+
+static pfsa_status require_paths(pfsa_arena *arena, const pfsa_fsa *fsa, pfsa_corpus strings,
+                                 const char *kind, const char *advice, pfsa_error *err) {
+    pfsa_arena *scratch;
+    PFSA_NEED(scratch = pfsa_arena_child(arena));
+    PFSA_TRY(pfsa_corpus_trace(scratch, fsa, &strings, err));
+    for (size_t i = 0; i < strings.n_strings; i++)
+        if (strings.starts[i] < 0)
+            return pfsa_fail(err, PFSA_EDATA,
+                             "%s string %zu (from 0) has probability 0 under the automaton; %s",
+                             kind, i, advice);
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_lesson_check(pfsa_arena *arena, const pfsa_settings *settings,
+                              const pfsa_lesson *lesson, pfsa_error *err) {
+    if (lesson->train->n_strings == 0)
+        return pfsa_fail(err, PFSA_EDATA, "corpus: no strings to train on");
+    if (settings->arch == PFSA_ARCH_COUNTS && lesson->fsa)
+        return require_paths(arena, lesson->fsa, *lesson->train, "training",
+                             "remove it, or use --arch ngram", err);
+    if (!pfsa_settings_use_laws(settings))
+        return PFSA_OK;
+    if (!lesson->fsa)
+        return pfsa_fail(err, PFSA_EDATA,
+                         "no automaton, whose laws the kl loss needs; "
+                         "use --loss nll, or pfsa-import --automaton");
+    const char *advice = "remove it, or use --loss nll";
+    PFSA_TRY(require_paths(arena, lesson->fsa, *lesson->train, "training", advice, err));
+    return require_paths(arena, lesson->fsa, *lesson->valid, "validation", advice, err);
+}
+
+pfsa_status pfsa_model_train(pfsa_arena *arena, const pfsa_settings *settings,
+                             const pfsa_lesson *lesson, pfsa_model *model, pfsa_error *err) {
+    PFSA_TRY(pfsa_lesson_check(arena, settings, lesson, err));
+    PFSA_TRY(pfsa_model_new(arena, settings, lesson->n_symbols, lesson->fsa, model, err));
+    return learners[settings->arch]->train(arena, lesson, model, err);
+}
+
+pfsa_status pfsa_model_finish_counting(pfsa_arena *arena, const pfsa_lesson *lesson,
+                                       double log_likelihood, pfsa_model *model, pfsa_error *err) {
+    size_t tokens = pfsa_corpus_count_symbols(lesson->train) + lesson->train->n_strings;
+    PFSA_TRY(pfsa_model_loss(arena, model, lesson->valid, NULL, &model->valid_loss, err));
+    pfsa_epoch epoch = {.epoch = 1,
+                        .tokens = (int64_t)tokens,
+                        .lr = NAN,
+                        .train_loss = (0 - log_likelihood) / (double)tokens,
+                        .valid_loss = model->valid_loss,
+                        .reconstruction = NAN,
+                        .regularisation = NAN};
+    return pfsa_model_add_epoch(arena, model, epoch, err);
+}

@@ -1,0 +1,45 @@
+#include "learn/valid.h"
+
+#include "sample/free.h"
+
+static pfsa_status hold_out(pfsa_arena *arena, const pfsa_corpus *corpus, size_t n_valid,
+                            pfsa_rng *rng, pfsa_corpus *train, pfsa_corpus *valid,
+                            pfsa_error *err) {
+    for (size_t i = 0; i < corpus->n_strings; i++) {
+        /* Selection sampling: every subset of the size is as likely. */
+        bool held = pfsa_rng_below(rng, corpus->n_strings - i) < n_valid - valid->n_strings;
+        size_t length;
+        const int32_t *symbols = pfsa_corpus_string(corpus, i, &length);
+        PFSA_TRY(pfsa_corpus_append(arena, held ? valid : train, symbols, length, err));
+    }
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_valid_split(pfsa_arena *arena, const pfsa_fsa *fsa, const pfsa_corpus *corpus,
+                             size_t n_valid, int64_t seed, pfsa_corpus *train, pfsa_corpus *valid,
+                             pfsa_error *err) {
+    uint64_t key = pfsa_hash_int(pfsa_hash_text(0, "valid"), (uint64_t)seed);
+    if (!fsa && n_valid > corpus->n_strings / 5)
+        n_valid = corpus->n_strings / 5;
+    *train = *corpus;
+    *valid = (pfsa_corpus){0};
+    if (n_valid == 0) {
+        PFSA_ALLOC(arena, valid->offsets, 1);
+        PFSA_ALLOC(arena, valid->symbols, 1);
+        return PFSA_OK;
+    }
+    pfsa_rng rng =
+        pfsa_rng_seed(fsa ? pfsa_hash_int(key, fsa->hash) : pfsa_corpus_hash(key, corpus));
+    if (!fsa) {
+        *train = (pfsa_corpus){0};
+        return hold_out(arena, corpus, n_valid, &rng, train, valid, err);
+    }
+    pfsa_status status =
+        pfsa_corpus_draw_free(arena, fsa, n_valid, PFSA_DEFAULT_MAX_SYMBOLS, &rng, valid, err);
+    if (status == PFSA_ELIMIT)
+        return pfsa_fail(err, status,
+                         "%zu validation strings would have over %d symbols; "
+                         "lower --valid, or give --valid-file",
+                         n_valid, PFSA_DEFAULT_MAX_SYMBOLS);
+    return status;
+}
