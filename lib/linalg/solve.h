@@ -7,6 +7,10 @@
 #define PFSA_LINALG_SOLVE_H
 
 #include "base/arena.h"
+#include "linalg/wide.h"
+
+/* The most rows that may be left, in one component, when its factors have become dense. */
+#define PFSA_MAX_DENSE_ROWS 20000
 
 typedef struct pfsa_entry {
     int32_t row, column;
@@ -34,5 +38,13 @@ PFSA_MUST_USE pfsa_status pfsa_factors_make(pfsa_arena *arena, const pfsa_matrix
 /* Replace x[0..n) by (I - A)^-1 x, or by the row vector x (I - A)^-1. */
 void pfsa_factors_solve(const pfsa_factors *factors, double *x);
 void pfsa_factors_solve_transposed(const pfsa_factors *factors, double *x);
+
+/* pfsa_factors_solve for x >= 0, which says whether all stayed clear of underflow and overflow. If
+ * not, x is spoilt, and pfsa_factors_solve_wide has the answer, several times more slowly. */
+PFSA_MUST_USE bool pfsa_factors_solve_checked(const pfsa_factors *factors, double *x);
+void pfsa_factors_solve_wide(const pfsa_factors *factors, pfsa_wide *x);
+
+/* The multiplications in one solve. */
+size_t pfsa_factors_cost(const pfsa_factors *factors);
 
 #endif

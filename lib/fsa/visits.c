@@ -1,0 +1,63 @@
+#include "fsa/visits.h"
+
+pfsa_status pfsa_fsa_factor(pfsa_arena *arena, const pfsa_fsa *fsa, const int32_t *counted,
+                            const pfsa_factors **factors, pfsa_error *err) {
+    pfsa_arena *scratch = pfsa_arena_child(arena);
+    pfsa_entry *entries;
+    double *exits;
+    PFSA_NEED(scratch);
+    PFSA_ALLOC(scratch, entries, fsa->n_arcs);
+    PFSA_ALLOC(scratch, exits, fsa->n_states);
+    pfsa_matrix matrix = {.n = fsa->n_states, .entries = entries, .exit = exits};
+    for (int32_t q = 0; q < fsa->n_states; q++)
+        exits[q] = fsa->reachable[q] ? fsa->stop[q] : 1;
+    for (int32_t i = 0; i < fsa->n_arcs; i++) {
+        const pfsa_arc *arc = &fsa->arcs[i];
+        if (!fsa->reachable[arc->source])
+            continue;
+        if (counted && counted[i])
+            exits[arc->source] += arc->weight;
+        else
+            entries[matrix.n_entries++] = (pfsa_entry){arc->source, arc->target, arc->weight};
+    }
+    PFSA_TRY(pfsa_factors_make(arena, &matrix, factors, err));
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_fsa_visits(const pfsa_fsa *fsa, double *visits, pfsa_error *err) {
+    pfsa_arena *scratch = pfsa_arena_new();
+    const pfsa_factors *factors;
+    PFSA_NEED(scratch);
+    pfsa_status status = pfsa_fsa_factor(scratch, fsa, NULL, &factors, err);
+    if (status == PFSA_OK) {
+        memcpy(visits, fsa->start, (size_t)fsa->n_states * sizeof *visits);
+        pfsa_factors_solve_transposed(factors, visits);
+    }
+    pfsa_arena_free(scratch);
+    return status;
+}
+
+/* In wide numbers, as a state too rare for a double may hold strings too long for one. */
+static pfsa_status find_mean_length(pfsa_arena *scratch, const pfsa_fsa *fsa, double *length,
+                                    pfsa_error *err) {
+    const pfsa_factors *factors;
+    pfsa_wide *ahead, sum = {0};
+    PFSA_TRY(pfsa_fsa_factor(scratch, fsa, NULL, &factors, err));
+    PFSA_ALLOC(scratch, ahead, fsa->n_states);
+    for (const pfsa_arc *arc = fsa->arcs; arc < fsa->arcs + fsa->n_arcs; arc++)
+        ahead[arc->source] = pfsa_wide_add(ahead[arc->source], pfsa_wide_of(arc->weight));
+    pfsa_factors_solve_wide(factors, ahead);
+    for (int32_t q = 0; q < fsa->n_states; q++)
+        sum = pfsa_wide_add_product(sum, pfsa_wide_of(fsa->start[q]), ahead[q]);
+    *length = pfsa_wide_real(sum);
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_fsa_mean_length(const pfsa_fsa *fsa, double *length, pfsa_error *err) {
+    pfsa_arena *scratch = pfsa_arena_new();
+    PFSA_NEED(scratch);
+    pfsa_status status = find_mean_length(scratch, fsa, length, err);
+    pfsa_arena_free(scratch);
+    return status;
+}
