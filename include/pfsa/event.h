@@ -21,7 +21,8 @@ PFSA_API PFSA_MUST_USE pfsa_status pfsa_event_parse(pfsa_arena *arena, const pfs
                                                     pfsa_error *err);
 
 /* The count of a start in `target` (`source` and `symbol` are NULL), of a stop in `source` (the
- * other two are NULL), or of an arc (none is NULL). */
+ * other two are NULL), or of an arc (with a NULL `target`, of each that has this source and
+ * symbol). */
 typedef struct pfsa_count {
     const char *source, *symbol, *target;
     int32_t count;

@@ -20,6 +20,9 @@
 /* The map that stands for an event. Borrows from it. */
 pfsa_value pfsa_value_event(pfsa_arena *arena, const pfsa_event *event);
 
+/* The same for an event that its name defines. */
+pfsa_value pfsa_value_named_event(pfsa_arena *arena, const char *name);
+
 /* The maps of the events that a corpus is measured by: `event` if the trial has one, else the items
  * of `events`, else none. Each has a text `name` and `kind`. */
 PFSA_MUST_USE pfsa_status pfsa_trial_list_events(const pfsa_value *trial, const pfsa_value **maps,

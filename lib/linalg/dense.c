@@ -24,7 +24,7 @@ static bool finish_row(double *row, size_t i, size_t stride) {
         double size = row[j] > 0 ? row[j] : 1;
         least = size < least ? size : least;
     }
-    if (pivot == 0 || least < PFSA_LEAST_FACTOR)
+    if (!(pivot > 0 && pivot < 1 / PFSA_LEAST_FACTOR) || least < PFSA_LEAST_FACTOR)
         return false;
     row[i] = 1 / pivot;
     for (size_t j = i + 1; j < stride; j++)

@@ -191,7 +191,7 @@ static pfsa_status eliminate_sparse(elimination *e, int32_t row, pfsa_error *err
     pfsa_wide mass = self->exit;
     for (size_t i = 0; i < live->count; i++)
         mass = pfsa_wide_add(mass, live->item[i].value);
-    if (pfsa_wide_is_zero(mass))
+    if (mass.mantissa <= 0)
         return pfsa_fail(err, PFSA_EDATA, "row %d of a linear system has no way to an exit", row);
     self->exit = pfsa_wide_div(self->exit, mass);
     for (size_t i = 0; i < live->count; i++) {
@@ -247,7 +247,7 @@ static bool spread(elimination *e, const int32_t *left, size_t m, double *rows) 
             fits = fits && value > 0;
         }
         row[m] = pfsa_wide_real(self->exit);
-        fits = fits && (row[m] > 0 || pfsa_wide_is_zero(self->exit));
+        fits = fits && (row[m] != 0 || pfsa_wide_is_zero(self->exit));
     }
     for (size_t i = 0; i < m; i++)
         e->nodes[left[i]].slot = 0;

@@ -19,7 +19,8 @@ typedef struct pfsa_entry {
 
 /* A, by its entries in any order; repeats add up. exit[i] is 1 minus the sum of row i, which the
  * caller must have without subtracting. It implies the diagonal, so entries on that are ignored.
- * To leave a row out, give it no entries and an exit of 1. */
+ * To leave a row out, give it no entries and an exit of 1. A row may sum to more
+ * than 1, with a negative exit, but then there is subtraction. */
 typedef struct pfsa_matrix {
     int32_t n;
     const pfsa_entry *entries;
@@ -30,8 +31,9 @@ typedef struct pfsa_matrix {
 /* The factors of I - A. They do not borrow the matrix, and any number of threads may share them. */
 typedef struct pfsa_factors pfsa_factors;
 
-/* Fails with PFSA_EDATA if some row has no way to an exit, and with PFSA_ELIMIT if the factors
- * would be too large. Linear for acyclic and banded matrices; O(n^3) at worst. */
+/* Fails with PFSA_EDATA if some row has no way to an exit (or the powers of A diverge), and with
+ * PFSA_ELIMIT if the factors would be too large. Linear for acyclic and banded matrices; O(n^3) at
+ * worst. */
 PFSA_MUST_USE pfsa_status pfsa_factors_make(pfsa_arena *arena, const pfsa_matrix *matrix,
                                             const pfsa_factors **factors, pfsa_error *err);
 

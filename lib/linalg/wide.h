@@ -1,4 +1,4 @@
-/* Numbers that are 0 or positive, with a double's precision and an exponent that never runs out.
+/* Numbers with a double's precision and an exponent that never runs out.
  * Unlike logarithms they stay accurate relative to themselves, and need no libm. */
 #ifndef PFSA_LINALG_WIDE_H
 #define PFSA_LINALG_WIDE_H
@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* mantissa * 2^exponent, with the mantissa in [1, 2); or both 0. */
+/* mantissa * 2^exponent, with a mantissa of size in [1, 2); or both 0. */
 typedef struct pfsa_wide {
     double mantissa;
     int64_t exponent;
@@ -22,9 +22,9 @@ static inline double pfsa_power_of_two(int64_t exponent) {
     return power;
 }
 
-/* x * 2^exponent, for a finite x >= 0. */
+/* x * 2^exponent, for a finite x. */
 static inline pfsa_wide pfsa_wide_make(double x, int64_t exponent) {
-    if (x < 0x1p-1022) {
+    if (fabs(x) < 0x1p-1022) {
         if (x == 0)
             return (pfsa_wide){0, 0};
         x *= 0x1p64;
@@ -32,8 +32,8 @@ static inline pfsa_wide pfsa_wide_make(double x, int64_t exponent) {
     }
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
-    exponent += (int64_t)(bits >> 52) - 1023;
-    bits = (bits & ((UINT64_C(1) << 52) - 1)) | UINT64_C(1023) << 52;
+    exponent += (int64_t)(bits >> 52 & 2047) - 1023;
+    bits = (bits & ~(UINT64_C(2047) << 52)) | UINT64_C(1023) << 52;
     memcpy(&x, &bits, sizeof x);
     return (pfsa_wide){x, exponent};
 }
@@ -52,6 +52,7 @@ static inline bool pfsa_wide_is_zero(pfsa_wide a) {
     return a.mantissa == 0;
 }
 
+/* For a, b >= 0. */
 static inline bool pfsa_wide_less(pfsa_wide a, pfsa_wide b) {
     if (a.mantissa == 0 || b.mantissa == 0 || a.exponent == b.exponent)
         return a.mantissa < b.mantissa;
@@ -85,7 +86,7 @@ static inline pfsa_wide pfsa_wide_add_product(pfsa_wide sum, pfsa_wide a, pfsa_w
 static inline double pfsa_wide_real(pfsa_wide a) {
     if (a.exponent < -1022)
         return 0;
-    return a.exponent > 1023 ? INFINITY : a.mantissa * pfsa_power_of_two(a.exponent);
+    return a.mantissa * (a.exponent > 1023 ? INFINITY : pfsa_power_of_two(a.exponent));
 }
 
 /* The natural logarithm. */

@@ -25,6 +25,8 @@ struct pfsa_event {
     int32_t state;         /* Q of state:Q and visit:Q; otherwise -1 */
     int32_t *start, *stop; /* [n_states]: the counts */
     int32_t *arc;          /* [n_arcs] */
+    uint64_t hash;         /* of all that pfsa_event_add was given */
+    char hash_name[24];
 };
 
 /* "symbol", "state", "visit", "arc", "any", "union" or "file". */
@@ -36,6 +38,24 @@ const char *pfsa_event_escape(pfsa_arena *arena, const char *name);
 /* An event of kind PFSA_EVENT_FILE that counts nothing yet. */
 PFSA_MUST_USE pfsa_status pfsa_event_new(pfsa_arena *arena, const pfsa_fsa *fsa, pfsa_event **event,
                                          pfsa_error *err);
+
+/* Adds to the counts of such an event, and to the hash in its name. Fails with PFSA_EDATA. */
+PFSA_MUST_USE pfsa_status pfsa_event_add(pfsa_event *event, const pfsa_count *count,
+                                         pfsa_error *err);
+
+/* A PATTERN is the name of an event, or KIND:* or KIND:?N for the kinds symbol, state, visit and
+ * arc. This checks one as far as can be done without an automaton. Fails with PFSA_EUSAGE. */
+PFSA_MUST_USE pfsa_status pfsa_event_check_pattern(pfsa_arena *arena, const char *pattern,
+                                                   pfsa_error *err);
+
+/* Adds the names that a pattern stands for: with *, every part of that kind; with ?N, the first N
+ * of the reachable ones, in an order that depends on the topology and the seed alone. */
+PFSA_MUST_USE pfsa_status pfsa_event_expand(pfsa_arena *arena, const pfsa_fsa *fsa,
+                                            const char *pattern, uint64_t seed, pfsa_names *names,
+                                            pfsa_error *err);
+
+/* The kind of the event that has this name, by its syntax alone. */
+pfsa_event_kind pfsa_event_kind_of(const char *name);
 
 /* The count of one string of a corpus that has paths; 0 for a string without one. O(length). */
 int64_t pfsa_event_count_string(const pfsa_event *event, const pfsa_corpus *corpus, size_t index);

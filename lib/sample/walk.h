@@ -1,0 +1,49 @@
+/* Drawing paths, step by step, freely or with a count that is due. */
+#ifndef PFSA_SAMPLE_WALK_H
+#define PFSA_SAMPLE_WALK_H
+
+#include "sample/event.h"
+#include "sample/free.h"
+#include "sample/row.h"
+
+/* The starts, arcs and stops of an automaton, as choices. */
+typedef struct pfsa_walker pfsa_walker;
+
+/* Takes one linear solve, for the mean length. Borrows fsa. */
+PFSA_MUST_USE pfsa_status pfsa_walker_make(pfsa_arena *arena, const pfsa_fsa *fsa,
+                                           const pfsa_walker **walker, pfsa_error *err);
+
+double pfsa_walker_mean_length(const pfsa_walker *walker);
+
+/* What steers a walk to a count: exactly that, or (`tail`) that or more. */
+typedef struct pfsa_guide pfsa_guide;
+
+/* A guide to counts up to `most`, which borrows levels[0..most]. The lowest counts get tables that
+ * choose in constant time, as many as n_strings strings repay; the others search a state's arcs. */
+PFSA_MUST_USE pfsa_status pfsa_guide_make(pfsa_arena *arena, const pfsa_walker *walker,
+                                          const pfsa_event *event, const pfsa_level *levels,
+                                          bool tail, int64_t most, size_t n_strings,
+                                          const pfsa_guide **guide, pfsa_error *err);
+
+/* A corpus being drawn. */
+typedef struct pfsa_walk {
+    pfsa_arena *arena;
+    const pfsa_walker *walker;
+    pfsa_corpus *corpus;
+    size_t max_symbols;
+} pfsa_walk;
+
+/* Makes room in walk->corpus for n_strings. Fails with PFSA_ELIMIT if the symbols `expected` of
+ * them are too many. If that is not known, pass 0. */
+PFSA_MUST_USE pfsa_status pfsa_walk_begin(const pfsa_walk *walk, size_t n_strings, double expected,
+                                          pfsa_error *err);
+
+/* The same check alone. */
+PFSA_MUST_USE pfsa_status pfsa_walk_check(size_t n_strings, double expected, size_t max_symbols,
+                                          pfsa_error *err);
+
+/* Adds a string with the count `due`, which must be possible; without a guide, any string. */
+PFSA_MUST_USE pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide,
+                                           int64_t due, pfsa_rng *rng, pfsa_error *err);
+
+#endif
