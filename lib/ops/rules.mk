@@ -1,0 +1,12 @@
+# The kernels of simd/ are compiled once for each instruction set, and ops.c picks at run time.
+# Their speed rests on inlining and unrolling, so they are optimised whatever CFLAGS says.
+
+ifneq ($(filter x86_64-% amd64-%,$(shell $(CC) -dumpmachine)),)
+AVX2_FLAGS := -mavx2 -mfma
+AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512dq -mavx512vl
+endif
+KERNEL_FLAGS := -O2 -fno-math-errno
+
+$(BUILD)/obj/lib/ops/portable.o: FILE_FLAGS := $(KERNEL_FLAGS) -ffp-contract=fast
+$(BUILD)/obj/lib/ops/avx2.o tidy/lib/ops/avx2.c: FILE_FLAGS := $(KERNEL_FLAGS) $(AVX2_FLAGS)
+$(BUILD)/obj/lib/ops/avx512.o tidy/lib/ops/avx512.c: FILE_FLAGS := $(KERNEL_FLAGS) $(AVX512_FLAGS)

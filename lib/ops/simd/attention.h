@@ -1,0 +1,162 @@
+/* Attention, for LANES queries at a time, one to a lane. Scores are then a matrix [keys, LANES],
+ * so a softmax needs no sum across lanes, a head of any size fills its vectors, and short strings
+ * share them. Probabilities are computed again for the backward pass, never stored. */
+#ifndef PFSA_OPS_SIMD_ATTENTION_H
+#define PFSA_OPS_SIMD_ATTENTION_H
+
+#include "ops/simd/product.h"
+
+/* Some queries, and the range of keys that any of them attends to. */
+typedef struct window {
+    size_t query, n_queries, key, n_keys;
+    size_t width, size; /* of a row, and of a head */
+} window;
+
+/* Moves to the queries from `query` on. */
+INLINE void slide(window *w, const pfsa_attention_args *a, size_t query) {
+    w->query = query;
+    w->n_queries = least(LANES, a->rows - query);
+    while ((size_t)a->ends[w->key] <= query)
+        w->key++;
+    w->n_keys = query + w->n_queries - w->key;
+}
+
+/* The lanes whose queries attend to key j. */
+INLINE mask visible(const pfsa_attention_args *a, const window *w, size_t j) {
+    ivec since = count_from(w->query - j); /* wraps around for queries before j */
+    return at_least(splat_int(a->ends[j] - 1 - j), since);
+}
+
+INLINE size_t first_element(const pfsa_attention_args *a, const window *w, size_t head, size_t j) {
+    return (head * a->rows + j) * a->rows + w->query;
+}
+
+/* to[width, LANES] = the transpose of the window's rows of a matrix. */
+INLINE void spread(float *to, const window *w, const float *from, size_t stride) {
+    transpose_matrix(to, LANES, true, from + w->query * stride, stride, w->n_queries, w->width);
+}
+
+/* scores[keys, LANES] = keys[keys, size] queries[size, LANES], with keys (or values) in qkv. */
+INLINE void match(float *scores, const window *w, const float *keys, const float *queries) {
+    multiply_panel(&(panel){w->n_keys, LANES, w->size, .a = keys, .a_row = 3 * w->width,
+                            .a_depth = 1, queries, .c = scores, .c_row = LANES});
+}
+
+/* mixed[size, LANES] = values[keys, size]' weights[keys, LANES], with values (or keys) in qkv. */
+INLINE void mix(float *mixed, const window *w, const float *values, const float *weights) {
+    multiply_panel(&(panel){w->size, LANES, w->n_keys, .a = values, .a_row = 1,
+                            .a_depth = 3 * w->width, weights, .c = mixed, .c_row = LANES});
+}
+
+/* ln(x) for 1 <= x < 2^127: with x = 2^n m, the series of 2 atanh((m - 1) / (m + 1)). */
+INLINE vec logarithm(vec x) {
+    ivec n = ((ivec)x - 0x3f3504f3u) >> 23; /* so that m is within a factor sqrt(2) of 1 */
+    vec m = (vec)((ivec)x - (n << 23)), s = (m - 1) / (m + 1), t = s * s;
+    vec series = madd(t, madd(t, madd(t, splat(2.0f / 7), splat(0.4f)), splat(2.0f / 3)), splat(2));
+    return madd(__builtin_convertvector(n, vec), splat(0.693147181f), s * series);
+}
+
+/* Turns scores into dropped numerators of the softmax, and returns its denominators. */
+static vec softmax(float *scores, const pfsa_attention_args *a, const window *w, size_t head) {
+    pfsa_dropout drop = a->drop;
+    vec high = splat(VERY_NEGATIVE), sum = ZERO, scale = splat(1 / sqrtf((float)w->size));
+    for (size_t j = 0; j < w->n_keys; j++) {
+        vec score = load(scores + j * LANES) * scale;
+        score = choose(visible(a, w, w->key + j), score, splat(VERY_NEGATIVE));
+        store(scores + j * LANES, score);
+        high = larger(high, score);
+    }
+    size_t element = first_element(a, w, head, w->key), step = a->rows;
+    for (size_t j = 0, n = w->n_keys; j < n; j++, element += step) {
+        vec e = exponential(load(scores + j * LANES) - high);
+        sum += e;
+        store(scores + j * LANES, dropped(drop, element, e));
+    }
+    store_up_to(a->log_sums + head * (a->rows - a->past) + w->query - a->past, w->n_queries,
+                high + logarithm(sum));
+    return sum;
+}
+
+static void attention(pfsa_ops *ops, const pfsa_attention_args *a) {
+    (void)ops;
+    size_t width = a->width, size = width / a->heads;
+    float *q = align(a->work), *y = q + width * LANES, *scores = y + width * LANES;
+    window w = {.width = width, .size = size};
+    for (size_t query = a->past; query < (size_t)a->rows; query += LANES) {
+        slide(&w, a, query);
+        spread(q, &w, a->qkv, 3 * width);
+        for (size_t head = 0, at = 0; at < width; head++, at += size) {
+            const float *keys = a->qkv + w.key * 3 * width + width + at;
+            match(scores, &w, keys, q + at * LANES);
+            vec share = 1 / softmax(scores, a, &w, head);
+            mix(y + at * LANES, &w, keys + width, scores);
+            for (size_t d = at; d < at + size; d++)
+                store(y + d * LANES, load(y + d * LANES) * share);
+        }
+        transpose_matrix(a->y + (query - a->past) * width, width, false, y, LANES, width,
+                         w.n_queries);
+    }
+}
+
+/* Turns scores into dropped probabilities, and their gradients into those of the scores. */
+static void softmax_backward(float *scores, float *dscores, const pfsa_attention_args *a,
+                             const window *w, size_t head) {
+    pfsa_dropout drop = a->drop;
+    vec scale = splat(1 / sqrtf((float)w->size)), mean = ZERO;
+    vec shift = -load_up_to(a->log_sums + head * a->rows + w->query, w->n_queries);
+    size_t n = w->n_keys, element = first_element(a, w, head, w->key), step = a->rows;
+    float *probabilities = dscores + n * LANES;
+    for (size_t j = 0; j < n; j++, element += step) {
+        vec p = exponential(madd(load(scores + j * LANES), scale, shift));
+        p = keep(visible(a, w, w->key + j), p);
+        vec kept = dropped(drop, element, p), term = kept * load(dscores + j * LANES);
+        mean += term;
+        store(probabilities + j * LANES, p);
+        store(scores + j * LANES, kept);
+        store(dscores + j * LANES, term);
+    }
+    for (size_t j = 0; j < n; j++) {
+        vec dscore = madd(load(probabilities + j * LANES), -mean, load(dscores + j * LANES));
+        store(dscores + j * LANES, dscore * scale);
+    }
+}
+
+/* dkeys[keys, size] += weights[keys, queries] rows[queries, size], with dkeys in dqkv. */
+static void credit(pfsa_ops *ops, float *dkeys, const window *w, const float *weights,
+                   const float *rows, size_t stride) {
+    float *packed = ((pfsa_host *)ops->context)->block;
+    for (size_t d = 0; d < w->size; d += BEST_VECTORS * LANES) {
+        size_t columns = least(BEST_VECTORS * LANES, w->size - d);
+        pack(packed, rows + w->query * stride + d, stride, w->n_queries, columns);
+        multiply_panel(&(panel){w->n_keys, columns, w->n_queries, .a = weights, .a_row = LANES,
+                                .a_depth = 1, packed, .start = dkeys + d, .start_row = 3 * w->width,
+                                .c = dkeys + d, .c_row = 3 * w->width});
+    }
+}
+
+static void attention_backward(pfsa_ops *ops, const pfsa_attention_backward_args *b) {
+    const pfsa_attention_args *a = &b->forward;
+    size_t rows = a->rows, width = a->width, size = width / a->heads;
+    float *q = align(a->work), *dy = q + width * LANES, *dq = dy + width * LANES;
+    float *scores = dq + width * LANES;
+    window w = {.width = width, .size = size};
+    for (size_t query = 0; query < rows; query += LANES) {
+        slide(&w, a, query);
+        float *dscores = scores + w.n_keys * LANES, *dqkv = b->dqkv + query * 3 * width;
+        memset(dqkv, 0, w.n_queries * 3 * width * sizeof *dqkv);
+        spread(q, &w, a->qkv, 3 * width);
+        spread(dy, &w, b->dy, width);
+        for (size_t head = 0, at = 0; at < width; head++, at += size) {
+            size_t keys = w.key * 3 * width + width + at, values = keys + width;
+            match(scores, &w, a->qkv + keys, q + at * LANES);
+            match(dscores, &w, a->qkv + values, dy + at * LANES);
+            softmax_backward(scores, dscores, a, &w, head);
+            mix(dq + at * LANES, &w, a->qkv + keys, dscores);
+            credit(ops, b->dqkv + keys, &w, dscores, a->qkv + at, 3 * width);
+            credit(ops, b->dqkv + values, &w, scores, b->dy + at, width);
+        }
+        transpose_matrix(dqkv, 3 * width, false, dq, LANES, width, w.n_queries);
+    }
+}
+
+#endif
