@@ -29,7 +29,7 @@ static pfsa_status check_weights(const pfsa_draft *draft, pfsa_error *err) {
     return PFSA_OK;
 }
 
-static int compare_places(const pfsa_arc *a, const pfsa_arc *b) {
+int pfsa_arc_compare_places(const pfsa_arc *a, const pfsa_arc *b) {
     return a->source != b->source   ? a->source - b->source
            : a->symbol != b->symbol ? a->symbol - b->symbol
                                     : a->target - b->target;
@@ -38,7 +38,7 @@ static int compare_places(const pfsa_arc *a, const pfsa_arc *b) {
 /* Ties go by weight, so that repeats are added in the same order by any qsort. */
 static int compare_arcs(const void *left, const void *right) {
     const pfsa_arc *a = left, *b = right;
-    int order = compare_places(a, b);
+    int order = pfsa_arc_compare_places(a, b);
     return order ? order : (a->weight > b->weight) - (a->weight < b->weight);
 }
 
@@ -51,7 +51,7 @@ static void tidy_arcs(pfsa_draft *draft) {
     if (sorted < draft->n_arcs)
         qsort(arcs, draft->n_arcs, sizeof *arcs, compare_arcs);
     for (size_t i = 0; i < draft->n_arcs; i++) {
-        if (n > 0 && compare_places(&arcs[n - 1], &arcs[i]) == 0)
+        if (n > 0 && pfsa_arc_compare_places(&arcs[n - 1], &arcs[i]) == 0)
             arcs[n - 1].weight += arcs[i].weight;
         else if (arcs[i].weight > 0)
             arcs[n++] = arcs[i];

@@ -72,6 +72,9 @@ PFSA_MUST_USE pfsa_status pfsa_draft_reach(pfsa_arena *arena, const pfsa_draft *
 /* Drops the states that are unreachable or cannot reach a stop, with their arcs. */
 PFSA_MUST_USE pfsa_status pfsa_draft_trim(pfsa_arena *arena, pfsa_draft *draft, pfsa_error *err);
 
+/* Orders arcs by source, symbol and target. */
+int pfsa_arc_compare_places(const pfsa_arc *a, const pfsa_arc *b);
+
 /* The first arc that leaves `state` with `symbol`, or -1. A binary search. */
 int32_t pfsa_fsa_find_arc(const pfsa_fsa *fsa, int32_t state, int32_t symbol);
 

@@ -4,7 +4,7 @@
 #define PFSA_IO_STRINGS_H
 
 #include "fsa/corpus.h"
-#include "io/bytes.h"
+#include "io/import.h"
 
 /* The strings of one file, over the symbols that it uses. */
 typedef struct pfsa_strings {
@@ -22,10 +22,23 @@ typedef struct pfsa_strings {
 PFSA_MUST_USE pfsa_status pfsa_strings_load(pfsa_arena *arena, const char *path,
                                             pfsa_strings *strings, pfsa_error *err);
 
+/* The same, without the strings that their labels put outside the language. */
+PFSA_MUST_USE pfsa_status pfsa_strings_load_positive(pfsa_arena *arena, const char *path,
+                                                     pfsa_strings *strings, pfsa_error *err);
+
+/* Reads an input that pfsa_import_open gave. */
+PFSA_MUST_USE pfsa_status pfsa_strings_read(pfsa_arena *arena, const pfsa_import *import,
+                                            pfsa_input *input, pfsa_format format,
+                                            pfsa_strings *strings, pfsa_error *err);
+
 /* The same strings numbered by another alphabet, without paths. A symbol that it lacks is
  * PFSA_EDATA, as "FILE:LINE: no symbol 'x'; ...". Only reads `strings`, so threads may share it. */
 PFSA_MUST_USE pfsa_status pfsa_strings_recode(pfsa_arena *arena, const pfsa_strings *strings,
                                               const pfsa_names *alphabet, pfsa_corpus *corpus,
                                               pfsa_error *err);
+
+/* Writes a string a line, with fields[s] for the symbol s; if `counted`, after its length. */
+void pfsa_strings_write(const pfsa_corpus *corpus, const char *const *fields, bool counted,
+                        pfsa_output *output);
 
 #endif
