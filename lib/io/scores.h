@@ -1,0 +1,21 @@
+/* The `scores` field of a trial, and the tables `scores` and `next`.
+ *
+ * scores.learner        text: the model's, or "automaton"
+ * scores.length         <i8 [strings]
+ * scores.log_prob       <f8 [strings]
+ * scores.next           map, only with lmscore --next:
+ * scores.next.alphabet  list of texts: the symbols
+ * scores.next.log_prob  <f8 [strings, symbols + 1]: the law after the whole string, with stopping
+ *                       last; all -inf after an impossible prefix */
+#ifndef PFSA_IO_SCORES_H
+#define PFSA_IO_SCORES_H
+
+#include "fsa/corpus.h"
+#include "io/field.h"
+
+/* Sets `scores`; `log_laws` may be NULL. Borrows from all but the strings. */
+void pfsa_trial_set_scores(pfsa_arena *arena, pfsa_value *trial, const char *learner,
+                           const pfsa_names *alphabet, const pfsa_corpus *strings,
+                           const double *log_probs, const double *log_laws);
+
+#endif
