@@ -133,6 +133,20 @@ static inline size_t pfsa_attention_work(size_t rows, size_t width) {
     return (rows + 32) * (2 * width + 96) + 128 * (width + 16);
 }
 
+/* The same attention for one query, over keys and values that lie anywhere. Only inference uses
+ * it, so only CPU back ends have it. */
+typedef struct pfsa_recall_args {
+    int32_t count, width, heads;
+    const float *query;        /* [width] */
+    const float *const *pairs; /* [count], at least 1: each is a key of [width], then its value */
+    float *y;                  /* [width] */
+    float *work;               /* [pfsa_recall_work(count, heads)] */
+} pfsa_recall_args;
+
+static inline size_t pfsa_recall_work(size_t count, size_t heads) {
+    return (count + 16) * heads;
+}
+
 /* The cross-entropy of softmax(logits[r]), summed over rows, is added to *total. Row r's target is
  * the law laws[targets[r]], or without laws the class targets[r]. The logits become
  * scale * (softmax - target): the gradient of scale times that sum. */

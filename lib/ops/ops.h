@@ -37,6 +37,7 @@ struct pfsa_ops {
     void (*norm_backward)(pfsa_ops *ops, const pfsa_norm_backward_args *args);
     void (*attention)(pfsa_ops *ops, const pfsa_attention_args *args);
     void (*attention_backward)(pfsa_ops *ops, const pfsa_attention_backward_args *args);
+    void (*recall)(pfsa_ops *ops, const pfsa_recall_args *args);
     void (*loss)(pfsa_ops *ops, const pfsa_loss_args *args);
     void (*adam)(pfsa_ops *ops, const pfsa_adam_args *args);
 };

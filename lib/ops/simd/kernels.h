@@ -6,6 +6,7 @@
 #include "ops/simd/attention.h"
 #include "ops/simd/linear.h"
 #include "ops/simd/lstm.h"
+#include "ops/simd/recall.h"
 #include "ops/simd/rows.h"
 
 static void use_kernels(pfsa_ops *ops) {
@@ -20,6 +21,7 @@ static void use_kernels(pfsa_ops *ops) {
     ops->norm_backward = norm_backward;
     ops->attention = attention;
     ops->attention_backward = attention_backward;
+    ops->recall = recall;
     ops->loss = loss;
     ops->adam = adam;
 }

@@ -10,11 +10,16 @@ typedef uint32_t ivec __attribute__((vector_size(4 * LANES)));
 
 /* A function that is inlined with constant sizes has its loops unrolled, and its arrays of vectors
  * become registers. */
+#if defined PLAIN_LOOPS
+#define INLINE static inline __attribute__((unused))
+#define UNROLL
+#else
 #define INLINE static inline __attribute__((always_inline, unused))
 #ifdef __clang__
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 #endif
 
 /* Keeps a loaded vector in a register, where the compiler would load it again for each use. */

@@ -67,6 +67,13 @@ INLINE mask lanes_up_to(size_t n) {
     return at_least(splat_int(n - 1), count_from(0));
 }
 
+/* Lane i is the sum of x[i]'s lanes. Overwrites x. */
+INLINE vec sum_each(vec x[LANES]) {
+    transpose(x);
+    UNROLL for (size_t i = 1; i < LANES; i++) x[0] += x[i];
+    return x[0];
+}
+
 /* e^x = 2^n e^r with |r| <= ln(2) / 2, to a few units in the last place. Exactly 0 from -88 down,
  * finite for any large x, and NaN for NaN. */
 INLINE vec exponential(vec x) {

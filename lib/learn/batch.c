@@ -1,0 +1,200 @@
+#include "learn/batch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fsa/forward.h"
+
+typedef struct string {
+    size_t length, index;
+    uint64_t mix;
+} string;
+
+/* The distinct next-symbol laws met so far. */
+typedef struct law_list {
+    pfsa_forward reader;
+    size_t classes, count, value_capacity, entropy_capacity;
+    float *values;
+    double *entropies, *law;
+    int32_t *of_state; /* 1 + the number of a state's own law, or 0 */
+} law_list;
+
+/* The host's copy of what the batches point to. */
+typedef struct plan {
+    pfsa_arena *arena;
+    const pfsa_corpus *corpus;
+    int32_t n_symbols;
+    pfsa_layout layout;
+    law_list *laws; /* or NULL */
+    /* `links` are previous rows or ends, and `places` are steps or positions. */
+    int32_t *inputs, *targets, *links, *places;
+    double entropy;
+} plan;
+
+/* Longest first. Ties are broken by a hash, so that the order of a corpus, which may be sorted by
+ * content, does not fill a batch with one kind of string. */
+static int compare_strings(const void *left, const void *right) {
+    const string *a = left, *b = right;
+    if (a->length != b->length)
+        return a->length > b->length ? -1 : 1;
+    return (a->mix > b->mix) - (a->mix < b->mix);
+}
+
+static pfsa_status sort_strings(plan *p, string **sorted, pfsa_error *err) {
+    size_t count = p->corpus->n_strings;
+    PFSA_ALLOC(p->arena, *sorted, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t length = pfsa_corpus_length(p->corpus, i);
+        if (length >= PFSA_MAX_BATCH_ROWS)
+            return pfsa_fail(err, PFSA_ELIMIT,
+                             "a string of %zu symbols is too long for a network; the limit is %d",
+                             length, PFSA_MAX_BATCH_ROWS - 1);
+        (*sorted)[i] = (string){length, i, i * 0x9e3779b97f4a7c15u};
+    }
+    qsort(*sorted, count, sizeof **sorted, compare_strings);
+    return PFSA_OK;
+}
+
+static pfsa_status start_laws(plan *p, const pfsa_fsa *fsa, pfsa_error *err) {
+    PFSA_ALLOC(p->arena, p->laws, 1);
+    p->laws->classes = (size_t)p->n_symbols + 1;
+    PFSA_ALLOC(p->arena, p->laws->law, p->laws->classes);
+    PFSA_ALLOC(p->arena, p->laws->of_state, fsa->n_states);
+    return pfsa_forward_init(p->arena, fsa, &p->laws->reader, err);
+}
+
+/* The number of the law at the reader's prefix. */
+static pfsa_status find_law(pfsa_arena *arena, law_list *laws, int32_t *number, pfsa_error *err) {
+    int32_t *known = laws->reader.n_active == 1 ? &laws->of_state[laws->reader.state[0]] : NULL;
+    if (known && *known) {
+        *number = *known - 1;
+        return PFSA_OK;
+    }
+    if (!laws->reader.n_active)
+        return pfsa_fail(err, PFSA_EDATA,
+                         "corpus: a string has probability 0 in the automaton; use --loss nll");
+    if (laws->count == INT32_MAX)
+        return pfsa_fail(err, PFSA_ELIMIT, "corpus: too many next-symbol laws; use --loss nll");
+    PFSA_GROW(arena, laws->values, laws->value_capacity, (laws->count + 1) * laws->classes);
+    PFSA_GROW(arena, laws->entropies, laws->entropy_capacity, laws->count + 1);
+    pfsa_forward_law(&laws->reader, laws->law);
+    for (size_t i = 0; i < laws->classes; i++) {
+        float rounded = laws->values[laws->count * laws->classes + i] = (float)laws->law[i];
+        if (rounded > 0)
+            laws->entropies[laws->count] -= rounded * log(laws->law[i]);
+    }
+    *number = (int32_t)laws->count++;
+    if (known)
+        *known = *number + 1;
+    return PFSA_OK;
+}
+
+/* Sets the input and target of one row, for each position of a string in turn. */
+static pfsa_status fill_row(plan *p, const string *s, size_t position, size_t row,
+                            pfsa_error *err) {
+    const int32_t *symbols = p->corpus->symbols;
+    size_t at = (size_t)p->corpus->offsets[s->index] + position;
+    p->inputs[row] = position ? symbols[at - 1] : p->n_symbols;
+    if (!p->laws) {
+        p->targets[row] = position < s->length ? symbols[at] : p->n_symbols;
+        return PFSA_OK;
+    }
+    if (position)
+        pfsa_forward_step(&p->laws->reader, symbols[at - 1]);
+    else
+        pfsa_forward_reset(&p->laws->reader);
+    PFSA_TRY(find_law(p->arena, p->laws, &p->targets[row], err));
+    p->entropy += p->laws->entropies[p->targets[row]];
+    return PFSA_OK;
+}
+
+/* Lays out a batch whose rows begin at `base`. It has no more steps than rows. */
+static pfsa_status fill_batch(plan *p, const pfsa_batch *batch, const string *strings, size_t base,
+                              pfsa_error *err) {
+    int32_t *links = p->links + base, *places = p->places + base;
+    bool by_step = p->layout == PFSA_BY_STEP;
+    for (int32_t t = 0, alive = batch->n_strings; by_step && t <= batch->longest; t++) {
+        while (strings[alive - 1].length < (size_t)t)
+            alive--;
+        places[t] = (t ? places[t - 1] : 0) + alive;
+    }
+    for (int32_t s = 0, first = 0; s < batch->n_strings; s++) {
+        int32_t end = first + (int32_t)strings[s].length + 1;
+        for (int32_t t = 0, before = 0; t < end - first; t++) {
+            int32_t row = by_step ? (t ? places[t - 1] : 0) + s : first + t;
+            PFSA_TRY(fill_row(p, &strings[s], t, base + row, err));
+            links[row] = by_step ? before : end;
+            if (!by_step)
+                places[row] = t;
+            before = row;
+        }
+        first = end;
+    }
+    return PFSA_OK;
+}
+
+static pfsa_status cut(pfsa_arena *arena, plan *p, const string *strings, int64_t max_tokens,
+                       pfsa_batches *batches, pfsa_error *err) {
+    size_t capacity = 0,
+           limit = max_tokens < PFSA_MAX_BATCH_ROWS ? max_tokens : PFSA_MAX_BATCH_ROWS;
+    for (size_t first = 0, end; first < p->corpus->n_strings; first = end) {
+        size_t rows = strings[first].length + 1;
+        for (end = first + 1; end < p->corpus->n_strings && rows + strings[end].length < limit;
+             end++)
+            rows += strings[end].length + 1;
+        PFSA_GROW(arena, batches->batch, capacity, batches->count + 1);
+        pfsa_batch *batch = &batches->batch[batches->count++];
+        *batch = (pfsa_batch){.rows = (int32_t)rows,
+                              .n_strings = (int32_t)(end - first),
+                              .longest = (int32_t)strings[first].length};
+        PFSA_TRY(fill_batch(p, batch, strings + first, batches->tokens, err));
+        batches->tokens += batch->rows;
+        if (batch->rows > batches->max_rows)
+            batches->max_rows = batch->rows;
+    }
+    batches->longest = batches->count ? batches->batch[0].longest : 0;
+    batches->entropy = p->entropy;
+    return PFSA_OK;
+}
+
+static pfsa_status upload(pfsa_ops *ops, const plan *p, pfsa_batches *batches, pfsa_error *err) {
+    int32_t *inputs, *targets, *links, *places;
+    float *laws = NULL;
+    PFSA_OPS_COPY(ops, inputs, p->inputs, batches->tokens);
+    PFSA_OPS_COPY(ops, targets, p->targets, batches->tokens);
+    PFSA_OPS_COPY(ops, links, p->links, batches->tokens);
+    PFSA_OPS_COPY(ops, places, p->places, batches->tokens);
+    if (p->laws)
+        PFSA_OPS_COPY(ops, laws, p->laws->values, p->laws->count * p->laws->classes);
+    for (size_t i = 0, base = 0; i < batches->count; base += batches->batch[i++].rows) {
+        pfsa_batch *batch = &batches->batch[i];
+        batch->inputs = inputs + base;
+        batch->targets = targets + base;
+        batch->laws = laws;
+        *(p->layout == PFSA_BY_STEP ? &batch->previous : &batch->ends) = links + base;
+        *(p->layout == PFSA_BY_STEP ? &batch->steps : &batch->positions) = places + base;
+    }
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_batches_make(pfsa_arena *arena, pfsa_ops *ops, const pfsa_corpus *corpus,
+                              int32_t n_symbols, const pfsa_fsa *fsa, pfsa_layout layout,
+                              int64_t max_tokens, pfsa_batches *batches, pfsa_error *err) {
+    *batches = (pfsa_batches){0};
+    plan p = {.corpus = corpus, .n_symbols = n_symbols, .layout = layout};
+    PFSA_NEED(p.arena = pfsa_arena_child(arena));
+    string *strings;
+    PFSA_TRY(sort_strings(&p, &strings, err));
+    if (fsa)
+        PFSA_TRY(start_laws(&p, fsa, err));
+    size_t tokens = pfsa_corpus_count_symbols(corpus) + corpus->n_strings;
+    PFSA_ALLOC(p.arena, p.inputs, tokens);
+    PFSA_ALLOC(p.arena, p.targets, tokens);
+    PFSA_ALLOC(p.arena, p.links, tokens);
+    PFSA_ALLOC(p.arena, p.places, tokens);
+    PFSA_TRY(cut(arena, &p, strings, max_tokens, batches, err));
+    PFSA_TRY(upload(ops, &p, batches, err));
+    pfsa_arena_free(p.arena);
+    return PFSA_OK;
+}

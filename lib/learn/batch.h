@@ -1,0 +1,45 @@
+/* A corpus cut into batches, laid out for a network and placed in a back end's memory.
+ *
+ * Strings are sorted by length, and a batch takes as many as fit in its tokens, stops included. A
+ * longer string is a batch alone. A row is one prediction, and there is no padding. */
+#ifndef PFSA_LEARN_BATCH_H
+#define PFSA_LEARN_BATCH_H
+
+#include "fsa/corpus.h"
+#include "ops/ops.h"
+
+#define PFSA_MAX_BATCH_ROWS 10000000
+
+typedef enum pfsa_layout {
+    PFSA_BY_STEP,  /* every string's first row, then every second row, and so on */
+    PFSA_BY_STRING /* one string after another */
+} pfsa_layout;
+
+/* The arrays are the back end's, and have one entry a row. */
+typedef struct pfsa_batch {
+    int32_t rows, n_strings, longest; /* `longest` is a length in symbols */
+    const int32_t *inputs;            /* the symbol just read; n_symbols at a string's start */
+    const int32_t *targets;           /* the next symbol, or the number of its law */
+    const float *laws;                /* [any, n_symbols + 1], or NULL */
+    const int32_t *previous, *steps;  /* by step: as in pfsa_lstm_args, with `longest` steps */
+    const int32_t *positions, *ends;  /* by string: as in pfsa_attention_args */
+} pfsa_batch;
+
+typedef struct pfsa_batches {
+    size_t count;
+    pfsa_batch *batch;
+    int32_t max_rows, longest;
+    int64_t tokens;
+    double entropy; /* of all the laws: take it from a cross-entropy to get a KL divergence */
+} pfsa_batches;
+
+/* The targets are the next-symbol laws of `fsa`, or for NULL the strings' own symbols. A law is
+ * held once for each state, or once a token where the state is not known. Fails with PFSA_ELIMIT
+ * for a string of PFSA_MAX_BATCH_ROWS symbols or more. */
+PFSA_MUST_USE pfsa_status pfsa_batches_make(pfsa_arena *arena, pfsa_ops *ops,
+                                            const pfsa_corpus *corpus, int32_t n_symbols,
+                                            const pfsa_fsa *fsa, pfsa_layout layout,
+                                            int64_t max_tokens, pfsa_batches *batches,
+                                            pfsa_error *err);
+
+#endif

@@ -1,0 +1,89 @@
+/* What the LSTM and the Transformer share: parameters in a back end, an output layer that is tied
+ * to the embeddings, and the loss. Each adds a body, which turns a batch into features. */
+#ifndef PFSA_LEARN_NETWORK_H
+#define PFSA_LEARN_NETWORK_H
+
+#include "learn/batch.h"
+#include "learn/learner.h"
+
+/* A tensor in the back end, and its gradient. */
+typedef struct pfsa_param {
+    float *value, *gradient;
+} pfsa_param;
+
+/* Which masks a training step uses. All zeros drops nothing. */
+typedef struct pfsa_noise {
+    double rate;
+    uint64_t seed, step;
+} pfsa_noise;
+
+typedef struct pfsa_network pfsa_network;
+
+typedef struct pfsa_body {
+    pfsa_layout layout;
+    /* Makes net->state, for batches of up to `rows` rows and strings of up to `longest` symbols. */
+    pfsa_status (*prepare)(pfsa_arena *arena, pfsa_network *net, size_t rows, size_t longest,
+                           pfsa_error *err);
+    /* Sets net->features. */
+    void (*forward)(const pfsa_network *net, const pfsa_batch *batch, pfsa_noise noise);
+    /* From net->dfeatures, which it may change: sets the gradients of its own tensors, and adds to
+     * that of the embeddings. */
+    void (*backward)(const pfsa_network *net, const pfsa_batch *batch, pfsa_noise noise);
+} pfsa_body;
+
+extern const pfsa_body pfsa_body_lstm, pfsa_body_transformer;
+
+struct pfsa_network {
+    pfsa_ops *ops;
+    const pfsa_body *body;
+    const pfsa_model *model;
+    int32_t width, layers, classes;
+    size_t count;       /* floats in `all` */
+    pfsa_param all;     /* the tensors end to end, each padded with zeros to whole cache lines */
+    pfsa_param *params; /* beside model->tensors; the first is the embeddings */
+    float *features, *dfeatures; /* [rows, width] */
+    float *logits;               /* [rows, classes] */
+    void *state;                 /* the body's */
+};
+
+static inline pfsa_dropout pfsa_noise_mask(pfsa_noise noise, uint32_t site) {
+    return pfsa_dropout_make(noise.rate, noise.seed, noise.step, site);
+}
+
+/* The body of an lstm or a transformer. */
+const pfsa_body *pfsa_body_of(const pfsa_model *model);
+
+/* A network with a copy of the model's tensors. It borrows the model. */
+PFSA_MUST_USE pfsa_status pfsa_network_init(pfsa_arena *arena, pfsa_ops *ops,
+                                            const pfsa_model *model, size_t rows, size_t longest,
+                                            pfsa_network *net, pfsa_error *err);
+
+/* Adds the batch's summed cross-entropy to *total, which is in the back end. */
+void pfsa_network_forward(const pfsa_network *net, const pfsa_batch *batch, pfsa_noise noise,
+                          double *total);
+
+/* After that, sets the gradients of the batch's mean loss. */
+void pfsa_network_backward(const pfsa_network *net, const pfsa_batch *batch, pfsa_noise noise);
+
+/* Copies `all`, an array laid out like net->all, into the tensors of a model of the same shape. */
+PFSA_MUST_USE pfsa_status pfsa_network_download(const pfsa_network *net, const float *all,
+                                                pfsa_model *model, pfsa_error *err);
+
+/* Takes all the strings as one batch, without dropout: their mean loss a token (the KL from the
+ * laws of `fsa`, or for NULL the negative log-likelihood), and its gradient in the tensors of
+ * `gradients`, a model of the same shape, or NULL. `ops` may be NULL, for this CPU's fastest. */
+PFSA_MUST_USE pfsa_status pfsa_network_gradient(pfsa_arena *arena, pfsa_ops *ops,
+                                                const pfsa_model *model, const pfsa_corpus *strings,
+                                                const pfsa_fsa *fsa, double *loss,
+                                                pfsa_model *gradients, pfsa_error *err);
+
+/* For a body's `shape`: declares a float tensor of [rows, columns], or for 0 columns of [rows]. */
+PFSA_MUST_USE pfsa_status pfsa_network_declare(pfsa_arena *arena, pfsa_model *model,
+                                               const char *name, size_t rows, size_t columns,
+                                               pfsa_error *err);
+
+/* For a body's reader: the log laws that follow `rows` rows of features. `logits` is scratch. */
+void pfsa_network_predict(pfsa_ops *ops, const pfsa_model *model, const float *features,
+                          size_t rows, float *logits, double *log_laws);
+
+#endif

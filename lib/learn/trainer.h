@@ -1,0 +1,31 @@
+/* Trains an lstm or a transformer on any back end, epoch by epoch: Adam with clipping over batches
+ * in a new order each epoch, the rate halved after lr_patience epochs without gain, the end after
+ * `patience` of them, and the best epoch kept. All memory is taken at the start. */
+#ifndef PFSA_LEARN_TRAINER_H
+#define PFSA_LEARN_TRAINER_H
+
+#include "learn/learner.h"
+#include "ops/ops.h"
+
+typedef struct pfsa_trainer pfsa_trainer;
+
+/* Gives `model`, as pfsa_model_new left it, its initial weights. The trainer lives in `scratch`,
+ * and the curve in `arena`, the model's. The lesson is not needed afterwards, and lesson->ops is
+ * ignored. */
+PFSA_MUST_USE pfsa_status pfsa_trainer_new(pfsa_arena *arena, pfsa_arena *scratch, pfsa_ops *ops,
+                                           const pfsa_lesson *lesson, pfsa_model *model,
+                                           pfsa_trainer **trainer, pfsa_error *err);
+
+/* Issues the operations of one epoch and of its validation, and nothing else. */
+void pfsa_trainer_queue_epoch(pfsa_trainer *trainer);
+
+/* Waits for them, adds to the curve and applies the schedule. If that sets *done, the model has
+ * the best epoch's weights, and is complete. Fails with PFSA_EDIVERGED. */
+PFSA_MUST_USE pfsa_status pfsa_trainer_finish_epoch(pfsa_trainer *trainer, bool *done,
+                                                    pfsa_error *err);
+
+/* All of that: the `train` of both learners. */
+PFSA_MUST_USE pfsa_status pfsa_trainer_run(pfsa_arena *arena, const pfsa_lesson *lesson,
+                                           pfsa_model *model, pfsa_error *err);
+
+#endif

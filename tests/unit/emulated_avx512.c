@@ -1,0 +1,36 @@
+/* The AVX-512 kernels for any CPU: the very same source, on SIMDe's intrinsics. */
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+#include <string.h>
+
+#include "backend.h"
+
+/* Older releases of SIMDe lack these two, and the alias below. Masks here are some first lanes. */
+static simde__m512 masked_load(uint16_t lanes, const float *from) {
+    simde__m512 x = simde_mm512_setzero_ps();
+    memcpy(&x, from, __builtin_popcount(lanes) * sizeof *from);
+    return x;
+}
+
+static void masked_store(float *to, uint16_t lanes, simde__m512 x) {
+    memcpy(to, &x, __builtin_popcount(lanes) * sizeof *to);
+}
+
+#undef _mm512_shuffle_f32x4
+#define _mm512_shuffle_f32x4 simde_mm512_shuffle_f32x4
+#undef _mm512_maskz_loadu_ps
+#undef _mm512_mask_storeu_ps
+#define _mm512_maskz_loadu_ps masked_load
+#define _mm512_mask_storeu_ps masked_store
+
+/* Unrolled, emulated vectors would take minutes to compile. */
+#define PLAIN_LOOPS
+#include "ops/simd/avx512.h"
+
+#include "ops/simd/kernels.h"
+
+void test_use_emulated_avx512(pfsa_ops *ops) {
+    use_kernels(ops);
+    ops->name = "emulated avx512";
+}

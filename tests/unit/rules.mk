@@ -1,0 +1,2 @@
+# Vectors of 512 bits pass between static functions only, so their calling convention is no matter.
+$(BUILD)/obj/tests/unit/emulated_avx512.o tidy/tests/unit/emulated_avx512.c: FILE_FLAGS := -O1 -g1 -Wno-psabi
