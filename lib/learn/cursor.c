@@ -1,6 +1,6 @@
 #include "learn/cursor.h"
 
-#include <math.h>
+#include "base/logsum.h"
 
 #define LAW_BUDGET ((size_t)1 << 20) /* entries in the laws of one step */
 #define SLAB_BYTES ((size_t)1 << 16)
@@ -15,6 +15,8 @@ pfsa_status pfsa_cursor_open(pfsa_arena *arena, const pfsa_model *model, pfsa_cu
                              pfsa_error *err) {
     *cursor = (pfsa_cursor){.arena = arena, .width = (size_t)model->n_symbols + 1};
     PFSA_TRY(pfsa_learner_of(model->settings.arch)->open(arena, model, &cursor->reader, err));
+    if (model->settings.arch != PFSA_ARCH_BIVAE) /* which prunes its generator instead */
+        cursor->prune = model->settings.prune;
     size_t fit = LAW_BUDGET / cursor->width + 1;
     cursor->max_step = fit < PFSA_MAX_STEP ? fit : PFSA_MAX_STEP;
     size_t lines = (cursor->reader.state_size + PFSA_ALIGN - 1) / PFSA_ALIGN;
@@ -65,6 +67,21 @@ void pfsa_cursor_release(pfsa_cursor *cursor, pfsa_node *node) {
     }
 }
 
+void pfsa_law_prune(double *log_law, size_t count, double prune) {
+    double total = pfsa_log_sum(log_law, count);
+    if (prune > 0) {
+        double top = -INFINITY;
+        for (size_t i = 0; i < count; i++)
+            top = fmax(top, log_law[i]);
+        double least = fmin(top, total + log(prune));
+        for (size_t i = 0; i < count; i++)
+            log_law[i] = log_law[i] < least ? -INFINITY : log_law[i];
+        total = pfsa_log_sum(log_law, count);
+    }
+    for (size_t i = 0; i < count; i++)
+        log_law[i] -= total;
+}
+
 pfsa_status pfsa_cursor_step(pfsa_cursor *cursor, pfsa_node *const *nodes, size_t count,
                              pfsa_error *err) {
     PFSA_TRY(cursor->reader.step(cursor->reader.context, nodes, count, cursor->log_laws, err));
@@ -72,6 +89,8 @@ pfsa_status pfsa_cursor_step(pfsa_cursor *cursor, pfsa_node *const *nodes, size_
         if (isnan(cursor->log_laws[i]) || cursor->log_laws[i] == INFINITY)
             return pfsa_fail(err, PFSA_EDIVERGED,
                              "model: its numbers overflow; train it again with a lower --lr");
+    for (size_t i = 0; cursor->prune > 0 && i < count; i++)
+        pfsa_law_prune(cursor->log_laws + i * cursor->width, cursor->width, cursor->prune);
     if (!cursor->reader.looks_back)
         for (size_t i = 0; i < count; i++)
             pfsa_cursor_release(cursor, nodes[i]->parent);

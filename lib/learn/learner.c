@@ -5,9 +5,8 @@
 #include <string.h>
 
 static const pfsa_learner *const learners[PFSA_N_ARCHS] = {
-    [PFSA_ARCH_LSTM] = &pfsa_learner_lstm,
-    [PFSA_ARCH_TRANSFORMER] = &pfsa_learner_transformer,
-    [PFSA_ARCH_COUNTS] = &pfsa_learner_counts,
+    [PFSA_ARCH_LSTM] = &pfsa_learner_lstm,   [PFSA_ARCH_TRANSFORMER] = &pfsa_learner_transformer,
+    [PFSA_ARCH_BIVAE] = &pfsa_learner_bivae, [PFSA_ARCH_COUNTS] = &pfsa_learner_counts,
     [PFSA_ARCH_NGRAM] = &pfsa_learner_ngram,
 };
 

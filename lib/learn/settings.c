@@ -48,7 +48,8 @@ const pfsa_setting pfsa_setting_table[] = {
      .help = "zero the generator's probabilities below this"},
     {"steps", INT(steps), BIVAE, 1, 1e8, .help = "updates in all"},
     {"batch-strings", INT(batch_strings), BIVAE, 1, 1e6, .help = "strings in a batch"},
-    {"beam", INT(beam), BIVAE, 1, 4096, .help = "histories kept to score the lstm generator"},
+    {"beam", INT(beam), BIVAE, 1, 256,
+     .help = "pasts kept for each latent, to score the lstm generator"},
     {0}};
 
 pfsa_settings pfsa_settings_default(pfsa_arch arch) {
@@ -69,8 +70,8 @@ pfsa_settings pfsa_settings_default(pfsa_arch arch) {
                               .ngram_order = 3,
                               .latents = 8,
                               .steps = 1000,
-                              .batch_strings = 128,
-                              .beam = 64,
+                              .batch_strings = 256,
+                              .beam = 4,
                               .generator = PFSA_GENERATOR_MARKOV};
     if (arch == PFSA_ARCH_BIVAE) {
         settings.width = 32;

@@ -1,0 +1,172 @@
+/* Training the bisequential VAE. On the bound alone the generator learns to do without the latents,
+ * so a warm-up first makes them carry what a suffix tells of the symbol before it. */
+#include "learn/bivae.h"
+
+#include "linalg/cpu.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    CHECKPOINTS = 20,
+    /* A batch of long strings ends early, at this many tokens for each string that was asked. */
+    TOKENS_A_STRING = 16
+};
+#define WARM_SHARE 0.4  /* of the steps */
+#define DECAY_SHARE 0.5 /* of the steps: the last, over which the rate falls to 0 */
+#define BALANCE 0.3     /* at the first step; without it one latent takes every position */
+#define ENTROPY_WEIGHT 0.5
+/* A checkpoint replaces the kept one unless its loss a token is this much above the least so far.
+ * A few validation strings can show overfitting, but not the last small gains. */
+#define SLACK 0.01
+
+typedef struct trainer {
+    pfsa_arena *arena; /* the model's */
+    pfsa_model *model;
+    const pfsa_lesson *lesson;
+    pfsa_ops *ops;
+    pfsa_rng rng;
+    pfsa_bivae net, gradient;
+    pfsa_adam_args adam;
+    pfsa_suffixes train, valid;
+    pfsa_bivae_pass *train_pass, *valid_pass;
+    size_t *order, n_used;    /* the strings, shuffled, and how many this round has used */
+    int64_t tokens;           /* trained on so far */
+    double loss, loss_tokens; /* since the last checkpoint */
+    double least_loss;
+} trainer;
+
+static void fill_normal(pfsa_rng *rng, float *x, size_t count, double deviation) {
+    for (size_t i = 0; i < count; i++)
+        x[i] = (float)(deviation * pfsa_rng_normal(rng));
+}
+
+static void initialise(trainer *t) {
+    const pfsa_bivae *net = &t->net;
+    for (size_t i = 0; i < t->adam.count; i++)
+        t->adam.value[i] = (float)((2 * pfsa_rng_uniform(&t->rng) - 1) / sqrt(net->width));
+    fill_normal(&t->rng, net->tensor[PFSA_BIVAE_PAIRS],
+                pfsa_tensor_count(&t->model->tensors[PFSA_BIVAE_PAIRS]), 0.5);
+    fill_normal(&t->rng, net->tensor[PFSA_BIVAE_HINDSIGHT], (size_t)net->latents * net->classes,
+                0.1);
+}
+
+static pfsa_status prepare(pfsa_arena *scratch, trainer *t, pfsa_error *err) {
+    const pfsa_lesson *lesson = t->lesson;
+    PFSA_TRY(pfsa_ops_open(scratch, NULL, &t->ops, err));
+    PFSA_TRY(pfsa_bivae_new(scratch, t->model, &t->net, &t->adam.count, err));
+    PFSA_TRY(pfsa_bivae_new(scratch, t->model, &t->gradient, &t->adam.count, err));
+    t->adam.value = t->net.tensor[0];
+    t->adam.gradient = t->gradient.tensor[0];
+    t->adam.clip = (float)t->model->settings.clip;
+    PFSA_ALLOC(scratch, t->adam.mean, t->adam.count);
+    PFSA_ALLOC(scratch, t->adam.square, t->adam.count);
+    PFSA_ALLOC(scratch, t->adam.norm, 1);
+    size_t budget = TOKENS_A_STRING * (size_t)t->model->settings.batch_strings;
+    PFSA_TRY(pfsa_suffixes_init(scratch, lesson->train, lesson->n_symbols, budget, &t->train, err));
+    PFSA_TRY(pfsa_suffixes_init(scratch, lesson->valid, lesson->n_symbols, budget, &t->valid, err));
+    PFSA_TRY(pfsa_bivae_pass_new(scratch, t->ops, &t->net, &t->train, &t->train_pass, err));
+    PFSA_TRY(pfsa_bivae_pass_new(scratch, t->ops, &t->net, &t->valid, &t->valid_pass, err));
+    PFSA_ALLOC(scratch, t->order, lesson->train->n_strings);
+    for (; t->n_used < lesson->train->n_strings; t->n_used++)
+        t->order[t->n_used] = t->n_used;
+    t->model->backend = t->ops->name;
+    return PFSA_OK;
+}
+
+/* Makes the next batch, whose weights sum to 1, and returns its tokens. */
+static size_t next_batch(trainer *t) {
+    const pfsa_corpus *strings = t->lesson->train;
+    size_t most = (size_t)t->model->settings.batch_strings, n = 0, tokens = 0;
+    for (; n < most && n < strings->n_strings && !pfsa_suffixes_full(&t->train); n++) {
+        if (t->n_used == strings->n_strings) {
+            pfsa_rng_shuffle(&t->rng, t->order, strings->n_strings, sizeof *t->order);
+            t->n_used = 0;
+        }
+        tokens += pfsa_corpus_length(strings, t->order[t->n_used]) + 1;
+        pfsa_suffixes_add(&t->train, t->order[t->n_used++], 1);
+    }
+    pfsa_suffixes_finish(&t->train, 1 / (double)n);
+    t->loss_tokens += (double)tokens / (double)n;
+    return tokens;
+}
+
+static pfsa_status diverged(int64_t step, pfsa_error *err) {
+    return pfsa_fail(err, PFSA_EDIVERGED, "training diverged at step %lld; lower --lr",
+                     (long long)step);
+}
+
+/* Takes step number `step`, from 1, at the rate `lr`. */
+static pfsa_status update(trainer *t, int64_t step, double lr, pfsa_error *err) {
+    double warmth = 1 - (double)(step - 1) / (WARM_SHARE * (double)t->model->settings.steps);
+    pfsa_bivae_goal goal = {ENTROPY_WEIGHT, warmth > 0, (float)(BALANCE * warmth)};
+    t->tokens += (int64_t)next_batch(t);
+    pfsa_elbo elbo = pfsa_bivae_forward(t->train_pass, goal, &t->rng);
+    t->loss += elbo.reconstruction + elbo.regularisation;
+    memset(t->gradient.tensor[0], 0, t->adam.count * sizeof(float));
+    pfsa_bivae_backward(t->train_pass, &t->gradient);
+    pfsa_adam_schedule(&t->adam, lr, (uint64_t)step);
+    t->ops->adam(t->ops, &t->adam);
+    return isfinite(t->loss) && isfinite(*t->adam.norm) ? PFSA_OK : diverged(step, err);
+}
+
+static void keep(trainer *t, double valid_loss) {
+    for (size_t i = 0; i < t->model->n_tensors; i++)
+        memcpy(t->model->tensors[i].data, t->net.tensor[i],
+               pfsa_tensor_count(&t->model->tensors[i]) * sizeof(float));
+    t->model->valid_loss = valid_loss;
+}
+
+static pfsa_status checkpoint(trainer *t, int64_t step, double lr, pfsa_error *err) {
+    const pfsa_corpus *valid = t->lesson->valid;
+    double tokens = (double)(pfsa_corpus_count_symbols(valid) + valid->n_strings);
+    pfsa_elbo elbo = pfsa_bivae_total(t->valid_pass, &t->valid, NULL);
+    pfsa_epoch epoch = {.epoch = (int64_t)t->model->n_epochs + 1,
+                        .tokens = t->tokens,
+                        .lr = lr,
+                        .train_loss = t->loss / t->loss_tokens,
+                        .reconstruction = tokens > 0 ? elbo.reconstruction / tokens : NAN,
+                        .regularisation = tokens > 0 ? elbo.regularisation / tokens : NAN};
+    epoch.valid_loss = epoch.reconstruction + epoch.regularisation;
+    bool finite = tokens == 0 || isfinite(epoch.valid_loss);
+    for (size_t i = 0; i < t->adam.count; i++)
+        finite &= isfinite(t->adam.value[i]) != 0;
+    if (!finite)
+        return diverged(step, err);
+    t->loss = t->loss_tokens = 0;
+    t->least_loss = fmin(t->least_loss, epoch.valid_loss);
+    if (tokens == 0 || epoch.valid_loss <= t->least_loss + SLACK)
+        keep(t, epoch.valid_loss);
+    return pfsa_model_add_epoch(t->arena, t->model, epoch, err);
+}
+
+static pfsa_status run_steps(trainer *t, pfsa_error *err) {
+    const pfsa_settings *settings = &t->model->settings;
+    int64_t steps = settings->steps;
+    for (int64_t step = 1; step <= steps; step++) {
+        double left = (double)(steps - step + 1) / (double)steps;
+        double lr = settings->lr * fmin(1, left / DECAY_SHARE);
+        PFSA_TRY(update(t, step, lr, err));
+        if (step * CHECKPOINTS / steps > (step - 1) * CHECKPOINTS / steps)
+            PFSA_TRY(checkpoint(t, step, lr, err));
+    }
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_bivae_train(pfsa_arena *arena, const pfsa_lesson *lesson, pfsa_model *model,
+                             pfsa_error *err) {
+    trainer t = {.arena = arena,
+                 .model = model,
+                 .lesson = lesson,
+                 .rng = pfsa_rng_seed(lesson->seed),
+                 .least_loss = INFINITY};
+    pfsa_arena *scratch = pfsa_arena_child(arena);
+    PFSA_NEED(scratch);
+    PFSA_TRY(prepare(scratch, &t, err));
+    initialise(&t);
+    uint64_t mode = pfsa_cpu_flush_denormals();
+    pfsa_status status = run_steps(&t, err);
+    pfsa_cpu_restore_denormals(mode);
+    pfsa_arena_free(scratch);
+    return status;
+}
