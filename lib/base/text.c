@@ -43,6 +43,39 @@ const char *pfsa_text_escape(pfsa_arena *arena, const char *text, const char *sp
     return escaped;
 }
 
+/* The bytes of the printable character that `text` starts with, or 0. */
+static size_t printable_size(const char *text) {
+    unsigned char lead = (unsigned char)*text;
+    size_t size = strnlen(text, lead < 0xc0 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+    bool control = lead < 0x20 || lead == 0x7f || (lead == 0xc2 && (unsigned char)text[1] < 0xa0);
+    return !control && pfsa_text_is_utf8(text, size) ? size : 0;
+}
+
+void pfsa_text_make_printable(char *to, size_t size, const char *text) {
+    size_t used = 0;
+    while (*text && used + 5 <= size) {
+        size_t n = printable_size(text);
+        if (n)
+            memcpy(to + used, text, n);
+        else if (*text == '\n' || *text == '\t')
+            used += (size_t)sprintf(to + used, "\\%c", *text == '\n' ? 'n' : 't');
+        else
+            used += (size_t)sprintf(to + used, "\\x%02x", (unsigned char)*text);
+        used += n;
+        text += n ? n : 1;
+    }
+    to[used] = 0;
+}
+
+const char *pfsa_text_printable(pfsa_arena *arena, const char *text) {
+    size_t size = 4 * strlen(text) + 1;
+    char *printable = pfsa_arena_alloc(arena, size, 1);
+    if (!printable)
+        return "";
+    pfsa_text_make_printable(printable, size, text);
+    return printable;
+}
+
 /* A program that uses the library may have set a locale with a decimal comma. These two put the
  * calling thread in the C locale and back. With glibc and musl they allocate nothing. */
 static locale_t enter_c_locale(void) {

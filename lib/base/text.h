@@ -13,6 +13,11 @@ const char *pfsa_text_copy(pfsa_arena *arena, const char *bytes, size_t size);
 /* `text` with a backslash before each backslash and each byte of `special`. Fails likewise. */
 const char *pfsa_text_escape(pfsa_arena *arena, const char *text, const char *special);
 
+/* `text` for a terminal, on one line: control characters, and bytes that are not UTF-8, become
+ * escapes. The first form cuts it to fit `size` bytes; the second fails as those above do. */
+void pfsa_text_make_printable(char *to, size_t size, const char *text);
+const char *pfsa_text_printable(pfsa_arena *arena, const char *text);
+
 /* Returned by value so that it can stand in an argument list: pfsa_text_real(x).text. */
 typedef struct pfsa_digits {
     char text[32];

@@ -13,7 +13,9 @@ typedef struct pfsa_input pfsa_input;
 PFSA_MUST_USE pfsa_status pfsa_input_open(pfsa_arena *arena, const char *path, pfsa_input **input,
                                           pfsa_error *err);
 
-/* The same over borrowed memory. */
+/* The same over a borrowed file descriptor, or borrowed memory. */
+PFSA_MUST_USE pfsa_status pfsa_input_descriptor(pfsa_arena *arena, const char *name, int fd,
+                                                pfsa_input **input, pfsa_error *err);
 PFSA_MUST_USE pfsa_status pfsa_input_memory(pfsa_arena *arena, const char *name, const void *bytes,
                                             size_t size, pfsa_input **input, pfsa_error *err);
 
@@ -42,6 +44,12 @@ PFSA_MUST_USE pfsa_status pfsa_output_open(pfsa_arena *arena, const char *path, 
 PFSA_MUST_USE pfsa_status pfsa_output_memory(pfsa_arena *arena, pfsa_output **output,
                                              pfsa_error *err);
 const char *pfsa_output_bytes(const pfsa_output *output, size_t *size);
+
+/* An output to an unnamed file in $TMPDIR, and then, after the last write, an input that reads it. */
+PFSA_MUST_USE pfsa_status pfsa_output_spool(pfsa_arena *arena, pfsa_output **output,
+                                            pfsa_error *err);
+PFSA_MUST_USE pfsa_status pfsa_output_replay(pfsa_output *output, pfsa_input **input,
+                                             pfsa_error *err);
 
 /* The temporary name in use, or NULL: what a signal handler must remove. */
 const char *pfsa_output_temporary(const pfsa_output *output);

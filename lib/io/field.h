@@ -10,6 +10,10 @@
 PFSA_MUST_USE pfsa_status pfsa_field_text(const pfsa_value *record, const char *path,
                                           const char **text, pfsa_error *err);
 
+/* The same check of a value in hand (NULL if it is missing), which errors call `name`. */
+PFSA_MUST_USE pfsa_status pfsa_value_check_text(const pfsa_value *value, const char *name,
+                                                pfsa_error *err);
+
 /* A whole number in low..high, written as an integer or a float. */
 PFSA_MUST_USE pfsa_status pfsa_field_int(const pfsa_value *record, const char *path, int64_t low,
                                          int64_t high, int64_t *integer, pfsa_error *err);

@@ -6,7 +6,7 @@
 #include "io/value.h"
 
 #define PFSA_MAX_RECORD_BYTES ((size_t)2 << 30)
-#define PFSA_MAX_RECORD_ITEMS ((size_t)1 << 25)
+#define PFSA_MAX_RECORD_ITEMS ((size_t)1 << 24)
 #define PFSA_MAX_DEPTH 32
 
 /* The next record, a map, with all of it in `arena`; nil at the end of the input. Its headers are

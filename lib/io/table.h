@@ -30,7 +30,7 @@ typedef struct pfsa_table {
 PFSA_MUST_USE pfsa_status pfsa_table_find(const char *name, const pfsa_table **table,
                                           pfsa_error *err);
 
-/* The table of the latest stage that a record has been through, or NULL. */
+/* The table of the latest stage that a record has been through. */
 const pfsa_table *pfsa_table_latest(const pfsa_value *record);
 
 typedef enum pfsa_table_style { PFSA_TSV, PFSA_CSV, PFSA_ALIGNED } pfsa_table_style;

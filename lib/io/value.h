@@ -37,6 +37,11 @@ typedef struct pfsa_value {
     };
 } pfsa_value;
 
+/* The length of `items`: 0 for what is neither a list nor a map. */
+static inline size_t pfsa_value_count_items(const pfsa_value *value) {
+    return value->kind == PFSA_MAP ? 2 * value->size : value->kind == PFSA_LIST ? value->size : 0;
+}
+
 pfsa_value pfsa_value_nil(void);
 pfsa_value pfsa_value_bool(bool truth);
 pfsa_value pfsa_value_int(int64_t integer);

@@ -1,0 +1,11 @@
+/* Every table. Each is defined beside the codec of its field. */
+#ifndef PFSA_IO_TABLES_H
+#define PFSA_IO_TABLES_H
+
+#include "io/table.h"
+
+extern const pfsa_table pfsa_table_automata, pfsa_table_parts, pfsa_table_info, pfsa_table_latents,
+    pfsa_table_bins, pfsa_table_corpora, pfsa_table_curve, pfsa_table_scores, pfsa_table_next,
+    pfsa_table_divergence, pfsa_table_by_length, pfsa_table_kl, pfsa_table_estimates;
+
+#endif
