@@ -23,6 +23,7 @@ ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off $(WAR
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) -pthread $(SANITIZER) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 	$(FILE_LIBS) $(DEP_LIBS) -lm -ldl $(LDLIBS)
+LINK += $(shell grep -ho '^const pfsa_table pfsa_table_[a-z_]*' lib/io/*.c | sed 's/.* /-Wl,-u,/')
 Q := $(if $(V),,@)
 say = $(if $(V),,@echo '$1 $@')
 

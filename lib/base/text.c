@@ -10,16 +10,21 @@
 #include <string.h>
 #include <strings.h>
 
+const char *pfsa_text_vformat(pfsa_arena *arena, const char *format, va_list args) {
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, args);
+    char *text = pfsa_arena_alloc(arena, length < 0 ? SIZE_MAX : (size_t)length + 1, 1);
+    if (text)
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text ? text : "";
+}
+
 const char *pfsa_text_format(pfsa_arena *arena, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
-    va_end(args);
-    char *text = pfsa_arena_alloc(arena, length < 0 ? SIZE_MAX : (size_t)length + 1, 1);
-    if (!text)
-        return "";
-    va_start(args, format);
-    vsnprintf(text, (size_t)length + 1, format, args);
+    const char *text = pfsa_text_vformat(arena, format, args);
     va_end(args);
     return text;
 }

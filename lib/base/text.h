@@ -2,10 +2,14 @@
 #ifndef PFSA_BASE_TEXT_H
 #define PFSA_BASE_TEXT_H
 
+#include <stdarg.h>
+
 #include "base/arena.h"
 
 /* Formatted text in the arena. Never NULL: on failure "", and pfsa_arena_check then fails. */
 PFSA_PRINTF(2, 3) const char *pfsa_text_format(pfsa_arena *arena, const char *format, ...);
+PFSA_PRINTF(2, 0)
+const char *pfsa_text_vformat(pfsa_arena *arena, const char *format, va_list args);
 
 /* A terminated copy of `size` bytes. Fails as pfsa_text_format does. */
 const char *pfsa_text_copy(pfsa_arena *arena, const char *bytes, size_t size);

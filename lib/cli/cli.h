@@ -95,10 +95,11 @@ PFSA_PRINTF(2, 3) void pfsa_cli_warn(pfsa_cli *cli, const char *format, ...);
 
 /* Writes a file that is not the main output, whole or not at all, from any thread: `fill` writes
  * the content. Its temporary file is removed on a signal or a failure, as the main output's is. */
-PFSA_MUST_USE pfsa_status pfsa_cli_write_file(
-    pfsa_cli *cli, const char *path, bool compress,
-    pfsa_status (*fill)(pfsa_output *output, const void *content, pfsa_error *err),
-    const void *content, pfsa_error *err);
+PFSA_MUST_USE pfsa_status pfsa_cli_write_file(pfsa_cli *cli, const char *path, bool compress,
+                                              pfsa_status (*fill)(pfsa_output *output,
+                                                                  const void *content,
+                                                                  pfsa_error *err),
+                                              const void *content, pfsa_error *err);
 
 /* Starts an output. A job that is never submitted is freed with its item. */
 PFSA_MUST_USE pfsa_status pfsa_job_new(pfsa_item *item, pfsa_job **job, pfsa_error *err);

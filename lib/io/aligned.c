@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "io/cell.h"
 
 enum { MAX_COLUMNS = 64, MAX_HELD_ROWS = 1000, MAX_HELD_SECONDS = 1 };

@@ -152,7 +152,7 @@ pfsa_status pfsa_field_indices(pfsa_arena *arena, const pfsa_value *record, cons
     PFSA_TRY(pfsa_field_array(arena, record, path, PFSA_I32, 1, count, indices, err));
     for (size_t i = 0; i < *count; i++)
         if ((*indices)[i] < low || (*indices)[i] >= limit)
-            return pfsa_fail(err, PFSA_EDATA, "%s: entry %zu is %d, but must be from %d to %d", path,
-                             i, (*indices)[i], low, limit - 1);
+            return pfsa_fail(err, PFSA_EDATA, "%s: entry %zu is %d, but must be from %d to %d",
+                             path, i, (*indices)[i], low, limit - 1);
     return PFSA_OK;
 }

@@ -45,7 +45,8 @@ PFSA_MUST_USE pfsa_status pfsa_output_memory(pfsa_arena *arena, pfsa_output **ou
                                              pfsa_error *err);
 const char *pfsa_output_bytes(const pfsa_output *output, size_t *size);
 
-/* An output to an unnamed file in $TMPDIR, and then, after the last write, an input that reads it. */
+/* An output to an unnamed file in $TMPDIR, and then, after the last write, an input that reads it.
+ */
 PFSA_MUST_USE pfsa_status pfsa_output_spool(pfsa_arena *arena, pfsa_output **output,
                                             pfsa_error *err);
 PFSA_MUST_USE pfsa_status pfsa_output_replay(pfsa_output *output, pfsa_input **input,

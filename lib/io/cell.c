@@ -27,8 +27,8 @@ static const char *format_tsv(pfsa_arena *scratch, const char *text) {
 static const char *format_csv(pfsa_arena *scratch, const char *text) {
     double number;
     char first = text[strspn(text, " ")];
-    bool formula =
-        first && strchr("=+-@\t\r\n", first) && !(pfsa_text_to_real(text, &number) && isfinite(number));
+    bool formula = first && strchr("=+-@\t\r\n", first) &&
+                   !(pfsa_text_to_real(text, &number) && isfinite(number));
     if (!formula && !strpbrk(text, ",;\"\t\n\r"))
         return text;
     char *cell = pfsa_arena_alloc(scratch, strlen(text) + 2, 2), *to = cell;

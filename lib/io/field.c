@@ -7,10 +7,10 @@
 #include "base/text.h"
 
 static const char *const kind_names[] = {
-    [PFSA_NIL] = "nil",           [PFSA_BOOL] = "true or false", [PFSA_INT] = "a number",
-    [PFSA_UINT] = "a number",     [PFSA_REAL] = "a number",      [PFSA_REAL32] = "a number",
-    [PFSA_TEXT] = "text",         [PFSA_BYTES] = "bytes",        [PFSA_EXT] = "an extension",
-    [PFSA_LIST] = "a list",       [PFSA_MAP] = "a map"};
+    [PFSA_NIL] = "nil",       [PFSA_BOOL] = "true or false", [PFSA_INT] = "a number",
+    [PFSA_UINT] = "a number", [PFSA_REAL] = "a number",      [PFSA_REAL32] = "a number",
+    [PFSA_TEXT] = "text",     [PFSA_BYTES] = "bytes",        [PFSA_EXT] = "an extension",
+    [PFSA_LIST] = "a list",   [PFSA_MAP] = "a map"};
 
 static pfsa_status wrong_kind(const pfsa_value *value, const char *path, pfsa_kind kind,
                               pfsa_error *err) {

@@ -117,9 +117,10 @@ static void set_fault(pfsa_input *input, size_t code) {
     if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
         (void)pfsa_fail_memory(&input->fault);
     else if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
-        pfsa_error_set(&input->fault, PFSA_ELIMIT,
-                       "the zstd window is past the limit of %d MB; unpack it with zstd -d --long=31",
-                       1 << (PFSA_MAX_WINDOW_LOG - 20));
+        pfsa_error_set(
+            &input->fault, PFSA_ELIMIT,
+            "the zstd window is past the limit of %d MB; unpack it with zstd -d --long=31",
+            1 << (PFSA_MAX_WINDOW_LOG - 20));
     else
         pfsa_error_set(&input->fault, PFSA_EDATA, "the compressed data is damaged (%s)",
                        ZSTD_getErrorName(code));

@@ -155,7 +155,7 @@ pfsa_status pfsa_record_read(pfsa_arena *arena, pfsa_input *input, pfsa_value *r
     PFSA_TRY(pfsa_input_peek(input, 1, &s.bytes, &s.in_hand, err));
     if (s.in_hand == 0)
         return PFSA_OK;
-    if (s.bytes[0] >> 4 != 8 && s.bytes[0] != 0xde && s.bytes[0] != 0xdf)
+    if (!pfsa_record_starts_with(s.bytes[0]))
         return pfsa_fail(err, PFSA_EDATA,
                          "not a msgpack map: the stream is damaged, or this is no stream; "
                          "pfsa-import reads text and JSON");

@@ -9,6 +9,11 @@
 #define PFSA_MAX_RECORD_ITEMS ((size_t)1 << 24)
 #define PFSA_MAX_DEPTH 32
 
+/* Whether a record, which is a map, can start with this byte. */
+static inline bool pfsa_record_starts_with(unsigned char byte) {
+    return byte >> 4 == 8 || byte == 0xde || byte == 0xdf;
+}
+
 /* The next record, a map, with all of it in `arena`; nil at the end of the input. Its headers are
  * checked against its bytes and the limits before anything is allocated for it. */
 PFSA_MUST_USE pfsa_status pfsa_record_read(pfsa_arena *arena, pfsa_input *input, pfsa_value *record,

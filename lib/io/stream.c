@@ -13,8 +13,9 @@ bool pfsa_record_is_result(const pfsa_value *record) {
 static pfsa_status check_begin(pfsa_stream *stream, const pfsa_value *record, pfsa_error *err) {
     int64_t format;
     if (stream->open)
-        return pfsa_fail(err, PFSA_EDATA,
-                         "a stream begins inside another, which was cut short; make that one again");
+        return pfsa_fail(
+            err, PFSA_EDATA,
+            "a stream begins inside another, which was cut short; make that one again");
     PFSA_TRY(pfsa_field_int(record, "format", 1, INT64_MAX, &format, err));
     if (format > PFSA_FORMAT)
         return pfsa_fail(err, PFSA_ELIMIT,
@@ -75,7 +76,8 @@ pfsa_status pfsa_stream_check(pfsa_stream *stream, const pfsa_value *record, boo
 
 pfsa_status pfsa_stream_check_end(const pfsa_stream *stream, pfsa_error *err) {
     if (stream->n_records == 0)
-        return pfsa_fail(err, PFSA_EDATA, "the input is empty; see whether an earlier stage failed");
+        return pfsa_fail(err, PFSA_EDATA,
+                         "the input is empty; see whether an earlier stage failed");
     if (stream->open)
         return pfsa_fail(err, PFSA_EDATA,
                          "the stream is cut short, with no end record; see whether an earlier "
@@ -121,4 +123,12 @@ pfsa_value pfsa_stream_source(pfsa_arena *arena, const char *program, pfsa_value
     pfsa_value_put(arena, &record, "version", pfsa_value_text(PFSA_VERSION));
     pfsa_value_put(arena, &record, "options", options);
     return record;
+}
+
+bool pfsa_stream_may_be_cut(pfsa_input *input) {
+    const unsigned char *bytes;
+    size_t size;
+    pfsa_error err;
+    return pfsa_input_peek(input, 1, &bytes, &size, &err) != PFSA_OK || size == 0 ||
+           pfsa_record_starts_with(bytes[0]);
 }

@@ -28,6 +28,9 @@ PFSA_MUST_USE pfsa_status pfsa_stream_check_end(const pfsa_stream *stream, pfsa_
 PFSA_MUST_USE pfsa_status pfsa_stream_read(pfsa_arena *arena, pfsa_stream *stream,
                                            pfsa_input *input, pfsa_value *record, pfsa_error *err);
 
+/* For an input with no whole record: whether it can be the start of a stream at all. */
+bool pfsa_stream_may_be_cut(pfsa_input *input);
+
 pfsa_value pfsa_stream_begin(pfsa_arena *arena);
 pfsa_value pfsa_stream_end(pfsa_arena *arena, int64_t n_results);
 pfsa_value pfsa_stream_source(pfsa_arena *arena, const char *program, pfsa_value options);

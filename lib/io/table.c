@@ -19,6 +19,8 @@ struct pfsa_rows {
     pfsa_output *spool;    /* TSV and CSV: each row as {cells: its text, tags} */
     pfsa_aligned *aligned; /* otherwise */
     pfsa_value tags;       /* of the record in hand */
+    pfsa_row_fn visit;     /* in place of all that, for pfsa_table_each */
+    void *context;
 };
 
 static pfsa_status split_names(pfsa_arena *arena, const char *text, pfsa_names *names,
@@ -69,6 +71,13 @@ static pfsa_status add_record(pfsa_rows *rows, pfsa_arena *scratch, const pfsa_v
         PFSA_TRY(
             pfsa_names_add(rows->arena, &rows->tag_keys, rows->tags.items[2 * i].text, NULL, err));
     return table->rows(scratch, record, rows, err);
+}
+
+pfsa_status pfsa_table_each(pfsa_arena *scratch, const pfsa_table *table, const pfsa_value *record,
+                            pfsa_row_fn visit, void *context, pfsa_error *err) {
+    pfsa_rows rows = {.arena = scratch, .table = table, .visit = visit, .context = context};
+    PFSA_TRY(split_names(scratch, table->columns, &rows.columns, err));
+    return add_record(&rows, scratch, record, err);
 }
 
 static pfsa_status choose_table(pfsa_rows *rows, const pfsa_table *table, pfsa_error *err) {
@@ -124,10 +133,13 @@ static pfsa_status add_spooled(pfsa_rows *rows, pfsa_arena *scratch, const pfsa_
 
 pfsa_status pfsa_rows_add(pfsa_rows *rows, const pfsa_value *cells, size_t count, pfsa_error *err) {
     if (count != (size_t)rows->columns.count)
-        return pfsa_fail(err, PFSA_EDATA, "table %s: a row has %zu cells", rows->table->name, count);
+        return pfsa_fail(err, PFSA_EDATA, "table %s: a row has %zu cells", rows->table->name,
+                         count);
     for (size_t i = 0; i < count; i++)
         if (cells[i].kind >= PFSA_TEXT)
             PFSA_TRY(pfsa_value_check_text(&cells[i], rows->columns.name[i], err));
+    if (rows->visit)
+        return rows->visit(rows->context, cells, count, err);
     pfsa_arena *scratch;
     PFSA_NEED(scratch = pfsa_arena_child(rows->arena));
     PFSA_TRY((rows->aligned ? add_aligned : add_spooled)(rows, scratch, cells, err));

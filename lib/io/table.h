@@ -33,6 +33,13 @@ PFSA_MUST_USE pfsa_status pfsa_table_find(const char *name, const pfsa_table **t
 /* The table of the latest stage that a record has been through. */
 const pfsa_table *pfsa_table_latest(const pfsa_value *record);
 
+/* Calls `visit` on each of a record's rows, for a program that wants the cells themselves. */
+typedef pfsa_status (*pfsa_row_fn)(void *context, const pfsa_value *cells, size_t count,
+                                   pfsa_error *err);
+PFSA_MUST_USE pfsa_status pfsa_table_each(pfsa_arena *scratch, const pfsa_table *table,
+                                          const pfsa_value *record, pfsa_row_fn visit,
+                                          void *context, pfsa_error *err);
+
 typedef enum pfsa_table_style { PFSA_TSV, PFSA_CSV, PFSA_ALIGNED } pfsa_table_style;
 
 /* Starts a table; for NULL, that of the latest stage of the first record that is not skipped.

@@ -196,7 +196,8 @@ static pfsa_status read_paths(pfsa_arena *arena, const pfsa_value *trial, const 
                                 &corpus->arcs, err));
     for (size_t i = 0; i < corpus->n_strings; i++)
         if (!path_spells_string(fsa, corpus, i))
-            return pfsa_fail(err, PFSA_EDATA, "corpus.paths: path %zu does not spell its string", i);
+            return pfsa_fail(err, PFSA_EDATA, "corpus.paths: path %zu does not spell its string",
+                             i);
     return PFSA_OK;
 }
 
@@ -243,8 +244,8 @@ void pfsa_trial_drop_strings(pfsa_arena *arena, pfsa_value *trial) {
 }
 
 void pfsa_trial_drop_from(pfsa_arena *arena, pfsa_value *trial, const char *stage) {
-    static const char *const fields[] = {"automaton", "info", "latents",    "event",    "events",
-                                         "bins",      "corpus", "model",    "ask",      "answer",
+    static const char *const fields[] = {"automaton", "info",       "latents",   "event", "events",
+                                         "bins",      "corpus",     "model",     "ask",   "answer",
                                          "scores",    "divergence", "by_length", "kl"};
     bool reached = false;
     for (size_t i = 0; i < PFSA_COUNT(fields); i++) {

@@ -1,0 +1,82 @@
+/* pfsa-select: some of a stream's trials or estimates. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "io/match.h"
+#include "io/stream.h"
+
+static const char *shard_text;
+static pfsa_text_list conditions;
+static int64_t head = INT64_MAX, shard, n_shards = 1, n_seen, n_kept;
+static bool salvage;
+static pfsa_match *matches;
+
+static const pfsa_option options[] = {
+    {"shard", "I/N", "keep shard I of N, from 0, by a hash of the id", .text = &shard_text},
+    {"where", "KEY=VALUE",
+     "keep those whose KEY is VALUE (or, with !=, is not); KEY is a column such as rule, level, "
+     "learner or tag.NAME, or a field's path; repeat it to need all",
+     .texts = &conditions},
+    {"head", "N", "keep the first N of those, and read on to the end", .integer = &head},
+    {"salvage", NULL, "make a whole stream of the whole records of a cut one", .flag = &salvage},
+    {0}};
+
+static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
+    cli->salvage = salvage;
+    PFSA_ALLOC(cli->arena, matches, conditions.count);
+    for (size_t i = 0; i < conditions.count; i++)
+        PFSA_TRY(pfsa_match_parse(cli->arena, conditions.item[i], &matches[i], err));
+    if (!shard_text)
+        return PFSA_OK;
+    const char *slash = strchr(shard_text, '/');
+    if (!slash || !pfsa_text_to_int(slash + 1, &n_shards) ||
+        !pfsa_text_to_int(pfsa_text_copy(cli->arena, shard_text, (size_t)(slash - shard_text)),
+                          &shard) ||
+        shard < 0 || shard >= n_shards)
+        return pfsa_fail(err, PFSA_EUSAGE, "--shard: '%s' is not I/N with I from 0 to N - 1",
+                         shard_text);
+    pfsa_cli_record(
+        cli, "shard",
+        pfsa_value_text(pfsa_text_format(cli->arena, "%" PRId64 "/%" PRId64, shard, n_shards)));
+    return PFSA_OK;
+}
+
+static pfsa_status consume(pfsa_item *item, pfsa_error *err) {
+    if (!pfsa_record_is_result(&item->record))
+        return PFSA_OK;
+    /* Salted, or a shard would fix bits of the seed that its trials are drawn from. */
+    uint64_t hash = item->id ? pfsa_hash_text(pfsa_hash_text(0, "shard"), item->id)
+                             : pfsa_value_hash(0, &item->record);
+    bool keep = hash % (uint64_t)n_shards == (uint64_t)shard && n_kept < head;
+    for (size_t i = 0; i < conditions.count; i++)
+        keep &= pfsa_match_test(&matches[i], &item->record);
+    n_seen++;
+    if (!keep)
+        return PFSA_OK;
+    pfsa_job *job;
+    n_kept++;
+    PFSA_TRY(pfsa_job_new(item, &job, err));
+    return pfsa_job_submit(job, err);
+}
+
+static pfsa_status finish(pfsa_item *root, pfsa_error *err) {
+    (void)err;
+    for (size_t i = 0; n_seen && i < conditions.count; i++)
+        if (!matches[i].key_seen && strcmp(matches[i].value, "NA") != 0)
+            pfsa_cli_warn(root->cli, "--where: nothing in the input has a '%s'", matches[i].key);
+    return PFSA_OK;
+}
+
+int main(int argc, char **argv) {
+    static const pfsa_program program = {
+        .name = "pfsa-select",
+        .summary = "Keeps some of a stream's trials or estimates.",
+        .example = "pfsa-gen --weights 10 | pfsa-select --shard 0/3 | pfsa-export",
+        .options = options,
+        .setup = setup,
+        .consume = consume,
+        .finish = finish,
+    };
+    return pfsa_cli_main(&program, argc, argv);
+}
