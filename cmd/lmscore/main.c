@@ -1,0 +1,86 @@
+/* lmscore: scores strings under each trial's model, or under its automaton. */
+#include "lmscore.h"
+
+#include "io/record.h"
+#include "io/scores.h"
+#include "io/strings.h"
+
+static const char *text_path;
+static bool next;
+
+static const pfsa_option options[] = {
+    {"text", "FILE", "the strings to score (default: the trial's own corpus)", .text = &text_path,
+     .unrecorded = true},
+    {"next", NULL, "add the next-symbol law after each string", .flag = &next},
+    {0}};
+
+static pfsa_strings text;
+static const char *segment = "score"; /* of ids */
+
+static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
+    if (text_path) {
+        PFSA_TRY(pfsa_strings_load(cli->arena, text_path, &text, err));
+        const char *hash = pfsa_text_format(cli->arena, "%s", pfsa_hash_digits(text.hash).text);
+        pfsa_cli_record(cli, "text", pfsa_value_text(hash));
+        segment = pfsa_text_format(cli->arena, "%s,text=%s", segment, hash);
+    }
+    if (next)
+        segment = pfsa_text_format(cli->arena, "%s,next", segment);
+    return pfsa_arena_check(cli->arena, err);
+}
+
+static pfsa_status expand(pfsa_item *trial, pfsa_error *err) {
+    pfsa_job *job;
+    PFSA_TRY(pfsa_job_new(trial, &job, err));
+    pfsa_job_name(job, "%s", segment);
+    return pfsa_job_submit(job, err);
+}
+
+static pfsa_status find_strings(pfsa_job *job, const subject *under, pfsa_corpus *strings,
+                                pfsa_error *err) {
+    if (text_path)
+        return pfsa_strings_recode(job->arena, &text, &under->alphabet, strings, err);
+    if (!pfsa_value_find(&job->record, "corpus"))
+        return pfsa_fail(err, PFSA_EDATA, "no corpus to score: give --text, or run cdraw first");
+    return pfsa_field_strings(job->arena, &job->record, "corpus", under->alphabet.count, strings,
+                              err);
+}
+
+static pfsa_status add_scores(pfsa_job *job, const subject *under, pfsa_error *err) {
+    pfsa_corpus strings;
+    double *log_probs, *log_laws = NULL;
+    PFSA_TRY(find_strings(job, under, &strings, err));
+    PFSA_ALLOC(job->arena, log_probs, strings.n_strings);
+    if (next) {
+        size_t entries = pfsa_size_mul(strings.n_strings, (size_t)under->alphabet.count + 1);
+        if (entries > PFSA_MAX_RECORD_BYTES / sizeof *log_laws)
+            return pfsa_fail(err, PFSA_ELIMIT,
+                             "--next: %zu probabilities do not fit in a record; "
+                             "score fewer strings at a time",
+                             entries);
+        PFSA_ALLOC(job->arena, log_laws, entries);
+    }
+    PFSA_TRY(subject_score(job->arena, under, &strings, log_probs, log_laws, err));
+    pfsa_trial_set_scores(job->arena, &job->record, under->learner, &under->alphabet, &strings,
+                          log_probs, log_laws);
+    return PFSA_OK;
+}
+
+static pfsa_status run(pfsa_job *job, pfsa_error *err) {
+    subject under;
+    PFSA_TRY(subject_read(job, &under, err));
+    return add_scores(job, &under, err);
+}
+
+int main(int argc, char **argv) {
+    static const pfsa_program program = {
+        .name = "lmscore",
+        .summary = "Score strings under each trial's model, or its automaton where it has none.",
+        .example = "pfsa-gen --family parity-free | cdraw --strings 20 | lmtrain --arch ngram | "
+                   "lmscore | pfsa-export",
+        .options = options,
+        .setup = setup,
+        .expand = expand,
+        .run = run};
+    return pfsa_cli_main(&program, argc, argv);
+}

@@ -1,0 +1,40 @@
+/* Scoring under a model or an automaton alike. */
+#include "lmscore.h"
+
+#include "fsa/forward.h"
+#include "io/model.h"
+
+pfsa_status subject_read(pfsa_job *job, subject *under, pfsa_error *err) {
+    const pfsa_value *trial = &job->record;
+    bool has_model = pfsa_value_find(trial, "model") != NULL;
+    *under = (subject){.learner = "automaton"};
+    if (pfsa_value_find(trial, "automaton"))
+        PFSA_TRY(pfsa_trial_get_fsa(job->arena, trial, &under->fsa, err));
+    if (under->fsa && !has_model) {
+        under->alphabet = under->fsa->symbols;
+        return PFSA_OK;
+    }
+    pfsa_model *model;
+    PFSA_ALLOC(job->arena, model, 1);
+    PFSA_TRY(pfsa_trial_get_model(job->arena, trial, under->fsa, model, &under->alphabet, err));
+    under->model = model;
+    return pfsa_field_text(trial, "model.learner", &under->learner, err);
+}
+
+pfsa_status subject_score(pfsa_arena *arena, const subject *under, const pfsa_corpus *strings,
+                          double *log_probs, double *log_laws, pfsa_error *err) {
+    if (under->model)
+        return pfsa_model_score(arena, under->model, strings, log_probs, log_laws, err);
+    pfsa_forward forward;
+    PFSA_TRY(pfsa_forward_init(arena, under->fsa, &forward, err));
+    for (size_t i = 0; i < strings->n_strings; i++) {
+        size_t length;
+        const int32_t *symbols = pfsa_corpus_string(strings, i, &length);
+        pfsa_forward_read(&forward, symbols, length);
+        if (log_probs)
+            log_probs[i] = pfsa_forward_log_prob(&forward);
+        if (log_laws)
+            pfsa_forward_log_law(&forward, log_laws + i * ((size_t)under->fsa->n_symbols + 1));
+    }
+    return PFSA_OK;
+}
