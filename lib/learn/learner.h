@@ -9,11 +9,11 @@ struct pfsa_ops;
 /* What a model is trained on. */
 typedef struct pfsa_lesson {
     int32_t n_symbols;
-    const pfsa_corpus *train;   /* at least one string */
-    const pfsa_corpus *valid;   /* may have none: the training loss then steers the schedule */
-    const pfsa_fsa *fsa;        /* or NULL; under the kl loss, it gives every string a path */
-    uint64_t seed;              /* of initial weights, batches and dropout */
-    const struct pfsa_ops *ops; /* NULL for the fastest of this CPU */
+    const pfsa_corpus *train; /* at least one string */
+    const pfsa_corpus *valid; /* may have none: the training loss then steers the schedule */
+    const pfsa_fsa *fsa;      /* or NULL; under the kl loss, it gives every string a path */
+    uint64_t seed;            /* of initial weights, batches and dropout */
+    struct pfsa_ops *ops;     /* NULL for the fastest of this CPU */
 } pfsa_lesson;
 
 /* A prefix that is being read. */

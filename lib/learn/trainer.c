@@ -163,7 +163,7 @@ pfsa_status pfsa_trainer_run(pfsa_arena *arena, const pfsa_lesson *lesson, pfsa_
                              pfsa_error *err) {
     pfsa_arena *scratch;
     PFSA_NEED(scratch = pfsa_arena_child(arena));
-    pfsa_ops *ops = (pfsa_ops *)lesson->ops;
+    pfsa_ops *ops = lesson->ops;
     if (!ops)
         PFSA_TRY(pfsa_ops_open(scratch, NULL, &ops, err));
     pfsa_trainer *trainer;
