@@ -18,7 +18,7 @@ typedef struct survey {
     size_t n_sure_arcs;           /* of those, the ones that hardly any string looks like */
     size_t n_arcs, n_doubled;     /* the ones that may be arcs; with the same label twice */
     size_t n_stops;
-    pfsa_names targets, labels, stops;
+    pfsa_names sources, targets, labels, stops;
 } survey;
 
 static bool is_whole(const char *field) {
@@ -72,6 +72,7 @@ static pfsa_status survey_att(pfsa_arena *arena, survey *s, char *const *field, 
         return PFSA_OK;
     s->n_arcs++;
     s->n_doubled += doubled;
+    PFSA_TRY(pfsa_names_add(arena, &s->sources, field[0], NULL, err));
     PFSA_TRY(pfsa_names_add(arena, &s->targets, field[1], NULL, err));
     return pfsa_names_add(arena, &s->labels, field[2], NULL, err);
 }
@@ -120,8 +121,8 @@ static pfsa_format att_or_text(const survey *s) {
         return PFSA_FORMAT_ATT;
     if (s->n_arcs + s->n_stops < s->n_entries || !count_shared(&s->stops, &s->targets))
         return PFSA_FORMAT_TEXT;
-    bool apart = !count_shared(&s->labels, &s->targets);
-    if (apart && s->n_doubled == s->n_arcs)
+    bool apart = !count_shared(&s->labels, &s->sources) && !count_shared(&s->labels, &s->targets);
+    if (apart && s->n_doubled == s->n_arcs && s->n_arcs > 1 && !pfsa_names_are_numbers(&s->labels))
         return PFSA_FORMAT_ATT;
     bool numbers = pfsa_names_are_numbers(&s->labels) && pfsa_names_are_numbers(&s->targets);
     return apart || numbers ? PFSA_FORMAT_DETECT : PFSA_FORMAT_TEXT;

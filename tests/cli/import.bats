@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# pfsa-import: each format and dialect, as people save them, and what it refuses.
+load helpers
+
+# arcs TEXT [OPTION]...: the automaton of TEXT on one line, with probabilities to six digits.
+arcs() {
+    printf '%b' "$1" >input
+    pfsa-import -q "${@:2}" input | pfsa-export --to att --weights prob --acceptor |
+        awk '{ if (NF > 1) $NF = sprintf("%.6g", $NF); printf "%s;", $0 }'
+}
+
+# strings TEXT [OPTION]...: the strings of TEXT on one line.
+strings() {
+    printf '%b' "$1" >input
+    pfsa-import -q "${@:2}" input | pfsa-export --to text | tr '\n' ';'
+}
+
+# rejects WORDS TEXT [OPTION]...
+rejects() {
+    printf '%b' "$2" >input
+    refuses 1 "$1" pfsa-import "${@:3}" input
+}
+
+MODEL='I: (state)\n\t(1) 0.25\n\t(0) 0.75\nF: (state) \n\t(0) 0.5\n\t(1) 0.2\nS: (state,symbol) \n\t(0,0) 1.0\n\t(1,0) 0.25\n\t(1,2) 0.75\nT: (state,symbol,state) \n\t(0,0,0) 0.5\n\t(0,0,1) 0.5\n\t(0,1,1) 1.0\n\t(1,0,0) 1.0\n\t(1,2,1) 1.0\n\t(7,1,7) 1.0\n'
+
+@test "a file gives the same stream however it was saved, and wherever" {
+    mkdir clean
+    cp "$DATA/parity-free.att" clean/att
+    printf '%b' "$MODEL" >clean/model
+    printf 'a é b\n\nb b\na\n' >clean/text
+    printf '3 3\n2 0 2\n0\n1 1\n' >clean/counted
+    printf '3 2\n1 2 0 1\n0 0\n1 1 1\n' >clean/labelled
+    pfsa-import clean/att | pfsa-export --to json >clean/json
+    "$PYTHON" - <<'EOF'
+import pathlib, re
+for path in pathlib.Path("clean").iterdir():
+    text = path.read_text()
+    crlf = text.replace("\n", "\r\n")
+    saved = [crlf.encode("utf-8-sig"), crlf.encode("utf-16"), ("\ufeff" + text).encode("utf-16-be"),
+             text.replace("\n", "\r").encode(), text[:-1].encode(),
+             re.sub("[ \t]", " \t ", text).replace("\n", "  \n").encode()]
+    if path.name != "text":
+        saved.append(("# a comment, first\n\n" + text.replace("\n", "\n\n  # and more\n")).encode())
+    for i, data in enumerate(saved):
+        pathlib.Path(f"{path.name}.{i}").write_bytes(data)
+EOF
+    for kind in att model text counted labelled json; do
+        pfsa-import -q "clean/$kind" >want
+        for file in "$kind".?; do
+            pfsa-import -q "$file" | cmp - want
+        done
+    done
+    run ! grep -q clean want
+}
+
+@test "the dialects of AT&T text give one automaton" {
+    want='0 0 a 0.5;0 1 b 0.25;0 0.25;1 1;'
+    [ "$(arcs '0 0 a .5\n0 1 b 25E-2 # rare\n0 0.25 # stop here\n1\n')" = "$want" ]
+    [ "$(arcs '0\t1\tb\tb\t1.38629436\n0\t0\ta\ta\t0.693147182\n0\t1.38629436\n1\n')" = "$want" ]
+    [ "$(arcs '0 0 a 0.25\n0 0 a 0.25\n0 1 b 0.25\n0 0.25\n1 1\n0 1 a 0\n')" = "$want" ]
+    [ "$(arcs '0 0 a 2\n0 1 b 1\n0 1\n1 7\n' --weights prob --normalize local)" = "$want" ]
+    printf '<eps> 0\na 1\nb 5\n' >table
+    [ "$(arcs '0 0 1 1 .5\n0 2 0 0 .25\n2 1 5 5\n0 .25\n1\n' --symbols table)" = "$want" ]
+    [ "$(arcs '0 0 a .5\n0 2 @0@ .25\n2 3 ε\n3 1 b\n0 .25\n1\n')" = "$want" ]
+    [ "$(arcs '0 1 # # 1\n1 2 0 0\n2\t3\t \t \n3\n')" = '0 1 # 1;1 2 0 1;2 3 @_SPACE_@ 1;3 1;' ]
+    [ "$(arcs '0 1 a\n1\n--\n5 5 b .5\n5 .5\n--\n')" = '0 1 a 1;1 1;--;5 5 b 0.5;5 0.5;' ]
+}
+
+@test "an unweighted automaton is trimmed and gets equal weights, with a note" {
+    want='19 3 a 0.5;19 19 β 0.5;3 3 a 0.5;3 0.5;'
+    [ "$(arcs '19 3 a a 0.000000\n19 19 β β 0.000000\n3 3 a a 0.000000\n3 0.000000\n')" = "$want" ]
+    [ "$(arcs '19 3 a a\n19 3 a a\n19 19 β β\n3 3 a a\n3 4 β β\n4 Infinity\n3\n')" = "$want" ]
+    pfsa-import input 2>notes >stream
+    grep -q 'dropped 1 of 3 states' notes
+    grep -q 'equal weight' notes
+    [ "$(arcs '0 1 a\n0 2 b\n1 2 a\n1 2 b\n2\n' --normalize global)" = \
+        '0 1 a 0.666667;0 2 b 0.333333;1 2 a 0.5;1 2 b 0.5;2 1;' ]
+}
+
+@test "what is ambiguous names its line and the option that settles it" {
+    rejects "input:2: state 'y': read as probabilities, its arcs and stop sum to 0.9, not 1; correct them, or use --weights prob --normalize local" 'x y a 1\ny y a 0.5\ny 0.4\n'
+    [ "$(arcs 'x y a 1\ny y a 0.5\ny 0.4\n' --normalize local)" = 'x y a 1;y y a 0.555556;y 0.444444;' ]
+    rejects 'input:1: the weights could be probabilities or negative logarithms; say which with --weights' '0 0 a 3\n0 1\n' --normalize local
+    [ "$(arcs '0 0 a 1000\n0 1001\n' --weights neglog --normalize local)" = '0 0 a 0.731059;0 0.268941;' ]
+    rejects 'input:1: the fourth column could be a weight' '0 1 7 1\n1\n' --from att
+    [ "$(arcs '0 1 7 1\n1\n' --acceptor)" = '0 1 7 1;1 1;' ]
+    rejects '--from att or --from text' '0 1 1 1\n0 1 2 2\n1\n'
+    pfsa-import --from att input 2>&1 >stream | grep 'input:1: .* use --acceptor'
+    rejects "input:2: the weight '0,5' has a decimal comma" '0 1 a 1\n1 1 a 0,5\n1 0,5\n'
+    rejects 'input:2: no line has spaces between its symbols' 'a\nabba\n'
+    [ "$(strings 'a\nabé a \n' --split chars)" = 'a;a b é @_SPACE_@ a;' ]
+    [ "$(strings 'a\nabba\n' --split spaces)" = 'a;abba;' ]
+}
+
+@test "faults in AT&T text are named" {
+    rejects "input:1: the arc reads 'a' but writes 'b'" '0 1 a b\n1\n'
+    rejects 'input:2: this arc does not have its label twice' '0 1 a a 0.5\n0 1 0.5\n1\n'
+    rejects 'input:2: 6 columns' '0 1 a a 0.5\n0 1 b b 0.5 x\n1\n'
+    rejects "input:2: the weight 'nan' is not a number" '0 1 a 0.5\n0 1 b nan\n1\n'
+    rejects 'input:1: the weight -0.5 cannot' '0 1 a -0.5\n1\n' --weights prob
+    rejects "input:3: state '0' already has a stop, on line 2" '0 0 a 0.5\n0 0.25\n0 0.25\n'
+    rejects "state '1': no path from it ever stops" '0 1 a 0.5\n1 1 a 1\n0 0.5\n'
+    rejects 'no path leads from the start to a stop' '0 1 a a\n1 0 a a\n'
+    rejects 'no finite sum' '0 0 a\n0\n' --normalize global
+    rejects 'wildcard' '0 1 @_IDENTITY_SYMBOL_@ @_IDENTITY_SYMBOL_@\n1\n'
+    printf 'a 1\n' >table
+    rejects "input:2: no entry of the symbol table 'b'" '0 1 a 0.5\n0 1 b 0.5\n1\n' --symbols table
+    printf 'a 1\nb 1\n' >table
+    rejects "table:2: the number '1' is in the table twice" '0 1 a\n1\n' --symbols table
+    rejects 'empty' ''
+    rejects 'empty' '# nothing\n' --from att
+    refuses 1 'No such file' pfsa-import missing
+    pfsa-gen >stream
+    refuses 1 'already a stream' pfsa-import stream
+}
+
+@test "a PAutomaC model has the weights (1 - F) S T, and several starts" {
+    [ "$(arcs "$MODEL")" = \
+        '3 0 <eps> 0.75;3 1 <eps> 0.25;0 0 0 0.25;0 1 0 0.25;0 0.5;1 0 0 0.2;1 1 2 0.6;1 0.2;7 0;' ]
+    rejects "state '1': its arcs and stop sum to 0.4" "${MODEL%'\t(1,2,1)'*}"
+    rejects 'input:2: under I:, a line is (state) and a probability' 'I: (state)\n(0,1) 1\n'
+    rejects 'input:3: this entry is also on line 2' 'I: (state)\n(0) 0.5\n(0) 0.5\n'
+    rejects 'decimal comma' 'I: (state)\n(0) 1,0\n'
+}
+
+@test "files of strings: their headers are checked and their labels obeyed" {
+    [ "$(strings 'a b\n\n# a\n\n')" = 'a b;;# a;;' ]
+    [ "$(strings 'a b a\nb\n')" = 'a b a;b;' ]
+    [ "$(strings '3 4\n2 0 3\n0\n1 1\n')" = '0 3;;1;' ]
+    [ "$(pfsa-import input | pfsa-export --to pautomac)" = "$(cat input)" ]
+    [ "$(strings '3 4\n2 0 3\n0\n1 1\n' --from text)" = '3 4;2 0 3;0;1 1;' ]
+    rejects 'the header promises 4 strings, but there are 3' '4 4\n2 0 3\n0\n1 1\n'
+    rejects 'input:4: the length is 3, but 1 symbols follow' '3 4\n2 0 3\n0\n3 1'
+    rejects "input:2: more than the header's 1 symbols" '1 1\n2 0 1\n'
+    [ "$(strings '3 2\n1 2 0 1\n0 1 1\n-1 0\n')" = '0 1;;' ]
+    [ "$(strings '3 2\n1 2 0 1\n0 1 1\n-1 0\n' --keep-negative)" = '0 1;1;;' ]
+    mkdir rau
+    printf 'ab\n\ncd\n' >rau/main.tok
+    [ "$(pfsa-import rau | pfsa-export --to text | tr '\n' ';')" = 'ab;;cd;' ]
+    printf '0\n1\n1\n' >rau/labels.txt
+    [ "$(pfsa-import -q rau/ | pfsa-export --to text | tr '\n' ';')" = ';cd;' ]
+    echo 1 >>rau/labels.txt
+    refuses 1 'rau/labels.txt has more labels than there are strings' pfsa-import rau
+}
+
+@test "--automaton attaches each automaton of a file to the strings" {
+    printf 'b a\nb b\na\n' >words
+    pfsa-import --automaton "$DATA/parity-free.att" --name pf words >stream 2>notes
+    grep -q 'words:2: the automaton gives this string probability 0' notes
+    [[ $(pfsa-export stream | column id) == pf-*/strings-* ]]
+    [ "$(pfsa-export stream | column automaton)" = \
+        "$(pfsa-import "$DATA/parity-free.att" | pfsa-export | column automaton)" ]
+    pfsa-gen --family parity-free --weights 3 | pfsa-import -q --automaton - words >stream
+    [ "$(pfsa-export stream | column id | sort -u | wc -l)" = 3 ]
+    rejects "input:2: no symbol 'c'" 'a\na c\n' --automaton "$DATA/parity-free.att"
+    rejects '--split chars' 'a\nbab\n' --automaton "$DATA/parity-free.att"
+}
+
+@test "JSON comes back as the same bytes, whatever a record holds" {
+    "$PYTHON" - >stream <<'EOF'
+import struct, sys, msgpack, numpy as np
+from streams import packed
+odd_nan = struct.unpack("<d", bytes.fromhex("010000000000f8ff"))[0]
+floats = [0.1, 1.0, -0.0, 1e300, 5e-324, 2.0**53, float("inf"), -float("inf"), float("nan"), odd_nan]
+bits = np.random.default_rng(0).integers(0, 2**32, 2000).astype("<u4").view("<f4")
+trial = {"type": "trial", "id": 'a"\\\n\té😀', "floats": floats, "ints": [0, -2**63, 2**63, 2**64 - 1],
+         "bytes": [b"", b"\0", b"\xff\1", b"abc"], "ext": msgpack.ExtType(5, b"xy"), "nul": "a\0b",
+         "maps": [{}, {1: 2}, {"$float": "inf"}, {"a\0": 1}, {"dtype": "<f8", "data": [1]}, None, True],
+         "arrays": [packed(np.array(floats)), packed(bits), packed(bits[np.isfinite(bits)]),
+                    packed(np.array([np.finfo("f4").max, np.nan], "<f4")), packed(np.zeros(0, "<i4")),
+                    packed(np.arange(6).reshape(2, 3)), packed(np.ones(2, "<u2"))]}
+raw = b"\x84\xa4type\xa4mine\xa1f\xca\x3d\xcc\xcc\xcd\xa1t\xa2\xff\xfe\xa1d\x82\xa1k\x01\xa1k\x02"
+sys.stdout.buffer.write(msgpack.packb({"type": "begin", "format": 1}) + raw + msgpack.packb(trial) +
+                        msgpack.packb({"type": "end", "count": 1}))
+EOF
+    pfsa-export --to json stream >lines
+    pfsa-import lines | cmp - stream
+    "$PYTHON" - >indented <<'EOF'
+import json, numpy as np
+records = [json.loads(line, parse_constant=lambda name: 1 / 0) for line in open("lines")]
+a = records[2]["arrays"][5]
+assert np.array(a["data"], a["dtype"]).reshape(a["shape"]).tolist() == [[0, 1, 2], [3, 4, 5]]
+print(json.dumps(records, indent=1))
+EOF
+    pfsa-import indented | cmp - stream
+}
+
+@test "JSON that is cut or wrong is refused" {
+    pfsa-gen --family parity-free --weights 2 | pfsa-export --to json >lines
+    for cut in 1 3 4; do
+        head -n "$cut" lines >part
+        refuses 1 'cut short' pfsa-import part
+    done
+    head -c -3 lines >part
+    refuses 1 'part:5: bad JSON' pfsa-import part
+    sed 3d lines >part
+    refuses 1 'counts 2' pfsa-import part
+    [ "$(grep '"type":"trial"' lines | pfsa-import | pfsa-export | wc -l)" = 3 ]
+    rejects 'input:1: bad JSON: duplicate' '{"type":"a","type":"b"}\n'
+    rejects 'input:1: id' '{"type":"trial"}\n'
+    rejects 'input:1: a: data: each item must be an integer' '{"type":"x","a":{"dtype":"<i4","data":[0.5]}}'
+    rejects 'limit of 32' "{\"type\":\"x\",\"a\":$(printf '[%.0s' {1..200})"
+}
+
+@test "a line past the limit is refused at once" {
+    refuses 1 'stdin:1: the line is longer than the limit' timeout 20 pfsa-import < <(yes a | tr -d '\n')
+}
