@@ -19,7 +19,9 @@
  *   mu_rw, se_rw          numbers: the interventional mean, weighted by propensity
  *   delta_rw, se_delta_rw numbers: mu_int - mu_rw
  *   ess                   number: the effective sample size of those weights
- *   clusters, skipped     integers: clusters in either arm, and trials that were skipped
+ *   clusters, skipped     integers: clusters in either arm, and skipped trials of this level
+ *   clusters_int, clusters_obs integers: clusters in each arm
+ *   skipped_obs           integer: skipped observational trials of this learner, size and tags
  *   symbols_int, symbols_obs   numbers: the mean corpus lengths
  *   capped                integer: runs that reached their last epoch
  *   diff, se_diff         numbers: the paired difference from the learner `versus`
@@ -31,5 +33,13 @@
 #define PFSA_IO_ESTIMATE_H
 
 #include "io/value.h"
+#include "measure/estimate.h"
+
+/* The record. Borrows the estimate's texts. */
+pfsa_value pfsa_value_estimate(pfsa_arena *arena, const pfsa_estimate *estimate);
+
+/* Reads and checks what a study needs of a measured or skipped trial. Borrows from it. */
+PFSA_MUST_USE pfsa_status pfsa_trial_get_outcome(pfsa_arena *arena, const pfsa_value *trial,
+                                                 pfsa_outcome *outcome, pfsa_error *err);
 
 #endif

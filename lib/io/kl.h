@@ -1,0 +1,33 @@
+/* The `kl` field of a trial, and the table `kl`.
+ *
+ *   kl              map    one table of parts, held as columns
+ *     by            map    how many rows there are of each of total, state, symbol, arc and event.
+ *                          They come in that order; a kind that was not asked for has 0
+ *     part          list   of texts: the name of each row, escaped as an event's is
+ *     count         <i8 [parts]  occurrences in the training corpus
+ *     in_strings    <i4 [parts]  training strings with at least one
+ *     weight        <f8 [parts]  expected occurrences in one string of the automaton
+ *     kl, se        <f8 [parts]  in nats; NaN for NA. A kl may be infinite
+ *     prefixes      integer      drawn for each state; nil where the parts are exact
+ */
+#ifndef PFSA_IO_KL_H
+#define PFSA_IO_KL_H
+
+#include "io/field.h"
+#include "measure/parts.h"
+
+/* Sets `kl` to those of the parts whose bit `by` is set in `wanted`. The parts must be in the order
+ * of `by`. Give 0 prefixes for exact parts. Borrows the names. */
+PFSA_MUST_USE pfsa_status pfsa_trial_set_kl(pfsa_arena *arena, pfsa_value *trial,
+                                            const pfsa_parts *parts, unsigned wanted,
+                                            size_t n_prefixes, pfsa_error *err);
+
+/* Reads and checks `kl`. The names are the trial's. */
+PFSA_MUST_USE pfsa_status pfsa_trial_get_kl(pfsa_arena *arena, const pfsa_value *trial,
+                                            pfsa_parts *parts, pfsa_error *err);
+
+/* Removes what is large and no longer needed once a trial is measured: strings, tensors, weights
+ * and arcs, `ask` and `answer`. */
+void pfsa_trial_drop_measured(pfsa_arena *arena, pfsa_value *trial);
+
+#endif

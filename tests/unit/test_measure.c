@@ -1,0 +1,306 @@
+/* The KL parts against sums over all prefixes, and the arithmetic of estimates. */
+#include "support.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "learn/learner.h"
+#include "measure/arm.h"
+#include "measure/estimate.h"
+#include "measure/kl.h"
+
+#define MAX_STATES 8
+#define MAX_CHOICES 4
+
+/* Two starts, two ways to read most strings, and a state that cannot be reached. */
+static const char ambiguous[] =
+    "> p 0.6; > q 0.4; p p a 0.1; p q a 0.1; p r b 0.15; p 0.65; q p a 0.05; q q b 0.1;"
+    "q r b 0.1; q 0.75; r p a 0.2; r 0.8; lost p a 1";
+
+/* The state `rare` is reached once in 10^9 strings, mostly by "bb", which takes one string in 10^4
+ * to the common state. */
+static const char hidden[] = "s common a 0.9998; s t b 0.0001999990; s rare a 0.0000000001;"
+                             "s u b 0.0000000009; t common b 0.5; t 0.5; u rare b 1;"
+                             "common 1; rare end a 0.5; rare 0.5; end 1";
+
+/* A model that depends on the whole prefix. */
+static void model_law(const int32_t *prefix, size_t length, size_t n_choices, double *log_law) {
+    pfsa_rng rng = pfsa_rng_seed(pfsa_hash_bytes(1, prefix, length * sizeof *prefix));
+    pfsa_rng_dirichlet(&rng, 3, log_law, n_choices);
+    for (size_t a = 0; a < n_choices; a++)
+        log_law[a] = log(log_law[a]);
+}
+
+/* Sums of weight * kl over every prefix of up to `depth` symbols. */
+typedef struct truth {
+    const pfsa_fsa *fsa;
+    size_t depth;
+    int32_t prefix[32];
+    double total, state[MAX_STATES], stop[MAX_STATES], arc[32];
+} truth;
+
+static void enumerate(truth *t, const double *forward, size_t length) {
+    const pfsa_fsa *fsa = t->fsa;
+    double next[MAX_CHOICES][MAX_STATES] = {{0}}, law[MAX_CHOICES] = {0}, mass = 0;
+    double model[MAX_CHOICES], ratio[MAX_CHOICES] = {0}, divergence = 0;
+    for (int32_t i = 0; i < fsa->n_arcs; i++) {
+        pfsa_arc arc = fsa->arcs[i];
+        next[arc.symbol][arc.target] += forward[arc.source] * arc.weight;
+        law[arc.symbol] += forward[arc.source] * arc.weight;
+    }
+    for (int32_t q = 0; q < fsa->n_states; q++) {
+        law[fsa->n_symbols] += forward[q] * fsa->stop[q];
+        mass += forward[q];
+    }
+    model_law(t->prefix, length, (size_t)fsa->n_symbols + 1, model);
+    for (int32_t a = 0; a <= fsa->n_symbols; a++) {
+        ratio[a] = law[a] > 0 ? log(law[a] / mass) - model[a] : 0;
+        divergence += law[a] / mass * ratio[a];
+    }
+    t->total += mass * divergence;
+    for (int32_t q = 0; q < fsa->n_states; q++) {
+        t->state[q] += forward[q] * divergence;
+        t->stop[q] += forward[q] * fsa->stop[q] * ratio[fsa->n_symbols];
+    }
+    for (int32_t i = 0; i < fsa->n_arcs; i++)
+        t->arc[i] +=
+            forward[fsa->arcs[i].source] * fsa->arcs[i].weight * ratio[fsa->arcs[i].symbol];
+    for (int32_t a = 0; a < fsa->n_symbols && length < t->depth; a++)
+        if (law[a] > 0) {
+            t->prefix[length] = a;
+            enumerate(t, next[a], length + 1);
+        }
+}
+
+static pfsa_status decompose(pfsa_arena *arena, const pfsa_fsa *fsa, size_t per_state, int64_t seed,
+                             pfsa_parts *parts, pfsa_error *err) {
+    pfsa_layout layout;
+    pfsa_prefixes prefixes;
+    double *laws;
+    size_t n_choices = (size_t)fsa->n_symbols + 1, length;
+    PFSA_TRY(pfsa_layout_make(arena, fsa, &layout, err));
+    PFSA_TRY(pfsa_prefixes_draw(arena, fsa, layout.visits, per_state, seed, &prefixes, err));
+    PFSA_ALLOC(arena, laws, prefixes.strings.n_strings * n_choices);
+    for (size_t i = 0; i < prefixes.strings.n_strings; i++) {
+        const int32_t *prefix = pfsa_corpus_string(&prefixes.strings, i, &length);
+        model_law(prefix, length, n_choices, laws + i * n_choices);
+    }
+    PFSA_TRY(pfsa_kl_from_laws(&layout, &prefixes, laws, err));
+    *parts = layout.parts;
+    pfsa_parts_sort(parts);
+    return PFSA_OK;
+}
+
+static pfsa_part part_named(const pfsa_parts *parts, const char *name) {
+    pfsa_part part;
+    if (!pfsa_parts_read(parts, name, &part))
+        test_fail(name, __FILE__, __LINE__);
+    return part;
+}
+
+static void check_part(const pfsa_parts *parts, const char *name, double weighted) {
+    pfsa_part part = part_named(parts, name);
+    if (part.weight == 0) {
+        assert_true(isnan(part.kl) && isnan(part.se) && weighted == 0);
+        return;
+    }
+    assert_true(part.se < 0.02 * (1 + fabs(part.kl)));
+    assert_near(part.kl, weighted / part.weight, 4 * part.se + 1e-6);
+}
+
+static void parts_match_enumeration(void **state) {
+    pfsa_error err;
+    const char *const automata[] = {ambiguous, hidden,
+                                    "s t a 0.3; s s b 0.1; s 0.6; t s a 0.1; t t b 0.2; t 0.7"};
+    for (size_t k = 0; k < PFSA_COUNT(automata); k++) {
+        const pfsa_fsa *fsa = test_fsa(*state, automata[k]);
+        const char **states = fsa->states.name;
+        truth t = {.fsa = fsa, .depth = 14};
+        pfsa_parts parts;
+        enumerate(&t, fsa->start, 0);
+        assert_ok(decompose(*state, fsa, 20000, 0, &parts, &err));
+        check_part(&parts, "total", t.total);
+        for (int32_t q = 0; q < fsa->n_states; q++) {
+            check_part(&parts, pfsa_text_format(*state, "state:%s", states[q]), t.state[q]);
+            if (fsa->stop[q] > 0)
+                check_part(&parts, pfsa_text_format(*state, "stop:%s", states[q]), t.stop[q]);
+        }
+        for (int32_t i = 0; i < fsa->n_arcs; i++) {
+            pfsa_arc arc = fsa->arcs[i];
+            check_part(&parts,
+                       pfsa_text_format(*state, "arc:%s:%s:%s", states[arc.source],
+                                        fsa->symbols.name[arc.symbol], states[arc.target]),
+                       t.arc[i]);
+        }
+        double sums[PFSA_N_BY] = {0};
+        for (size_t i = 0; i < parts.count; i++)
+            if (parts.part[i].weight > 0)
+                sums[parts.part[i].by] += parts.part[i].weight * parts.part[i].kl;
+        for (pfsa_by by = PFSA_BY_STATE; by <= PFSA_BY_ARC; by++)
+            assert_near(sums[by], sums[PFSA_BY_TOTAL], 1e-13);
+    }
+}
+
+/* Over many seeds, the errors that are reported match those that are made. */
+static void check_errors(pfsa_arena *arena, const char *lines, const char *state_name) {
+    pfsa_error err;
+    const pfsa_fsa *fsa = test_fsa(arena, lines);
+    truth t = {.fsa = fsa, .depth = 14};
+    enumerate(&t, fsa->start, 0);
+    double want = t.state[pfsa_names_find(&fsa->states, state_name)], made = 0, reported = 0;
+    for (int64_t seed = 0; seed < 300; seed++) {
+        pfsa_parts parts;
+        assert_ok(decompose(arena, fsa, 200, seed, &parts, &err));
+        pfsa_part part = part_named(&parts, pfsa_text_format(arena, "state:%s", state_name));
+        made += pow(part.kl - want / part.weight, 2);
+        reported += part.se * part.se;
+        assert_true(part.se < 0.1 * part.kl);
+    }
+    assert_near(sqrt(made / reported), 1, 0.15);
+}
+
+static void errors_are_honest(void **state) {
+    check_errors(*state, ambiguous, "q");
+}
+
+static void a_rare_state_behind_a_common_one_is_measured_as_well(void **state) {
+    check_errors(*state, hidden, "rare");
+}
+
+static void prefixes_that_never_end_are_a_limit(void **state) {
+    pfsa_error err;
+    pfsa_parts parts;
+    const pfsa_fsa *fsa = test_fsa(*state, "s s a 0.999999999999; s 0.000000000001");
+    assert_fails(decompose(*state, fsa, 1, 0, &parts, &err), PFSA_ELIMIT, "evaluation prefix");
+    assert_fails(decompose(*state, fsa, PFSA_MAX_PREFIXES + 1, 0, &parts, &err), PFSA_ELIMIT,
+                 "lower --prefixes");
+}
+
+static void events_are_put_together_from_arcs(void **state) {
+    (void)state;
+    pfsa_part rows[] = {
+        {"arc:p:a\\:b:p", PFSA_BY_ARC, 2, 3, 1, 0.5, 0},
+        {"arc:p:a:q\\+", PFSA_BY_ARC, 1, 1, 3, 1, 0},
+        {"arc:q\\+:a:p", PFSA_BY_ARC, 4, 5, 2, 2, 0},
+        {"stop:q\\+", PFSA_BY_ARC, 7, 7, 1, -1, 0},
+    };
+    pfsa_parts parts = {rows, PFSA_COUNT(rows)};
+    pfsa_parts_sort(&parts);
+    const struct {
+        const char *name;
+        int64_t count, in_strings;
+        double kl;
+    } cases[] = {
+        {"arc:p:a", 1, 1, 1},    {"symbol:a\\:b", 3, 2, 0.5}, {"symbol:a", 6, -1, 1.4},
+        {"state:q\\+", 5, 4, 2}, {"visit:q\\+", 12, -1, 1},   {"symbol:a+state:p", 9, -1, 1.25},
+        {"any", 9, -1, 1.25},
+    };
+    for (size_t i = 0; i < PFSA_COUNT(cases); i++) {
+        pfsa_part part = part_named(&parts, cases[i].name);
+        assert_int_equal(part.count, cases[i].count);
+        assert_int_equal(part.in_strings, cases[i].in_strings);
+        assert_near(part.kl, cases[i].kl, 1e-15);
+    }
+    const char *const absent[] = {"",          "arc:p", "state:q", "state:p:a", "any+symbol:c",
+                                  "symbol:\\", "any+",  "anything"};
+    for (size_t i = 0; i < PFSA_COUNT(absent); i++)
+        assert_false(pfsa_parts_read(&parts, absent[i], &(pfsa_part){0}));
+}
+
+static void student_points_match_known_values(void **state) {
+    (void)state;
+    assert_near(pfsa_student_975(1), tan(0.475 * M_PI), 1e-12);
+    assert_near(pfsa_student_975(2), 0.95 * sqrt(2 / (1 - 0.95 * 0.95)), 1e-13);
+    assert_near(pfsa_student_975(9), 2.2621571628, 1e-10);
+    assert_near(pfsa_student_975(30), 2.0422724563, 1e-10);
+    assert_near(pfsa_student_975(1000), 1.9623390808, 1e-10);
+    /* The two methods meet smoothly: a third difference across the seam. */
+    assert_near(pfsa_student_975(502) - 3 * pfsa_student_975(501) + 3 * pfsa_student_975(500) -
+                    pfsa_student_975(499),
+                -6 * 2.3723 / pow(500.5, 4), 1e-11);
+}
+
+static void one_term_a_cluster_is_the_plain_error(void **state) {
+    (void)state;
+    pfsa_term terms[] = {{4, 1, 7}, {2, 1, 1}, {3, 1, 2}, {1, 1, 2}};
+    pfsa_arm arm = pfsa_arm_make(terms, 4);
+    assert_near(arm.mean, 3, 1e-15);
+    assert_near(arm.se, sqrt(22.0 / 3 / 4), 1e-15);
+    size_t clusters;
+    assert_near(pfsa_arm_contrast(&arm, &arm, &clusters), 0, 0);
+    assert_int_equal(clusters, 4);
+    terms[0] = (pfsa_term){1, 0, INFINITY};
+    arm = pfsa_arm_make(terms, 4);
+    assert_true(arm.mean == INFINITY && isnan(arm.se));
+}
+
+static pfsa_status add_trials(pfsa_study *study, pfsa_parts parts, pfsa_error *err) {
+    pfsa_tags tags = {"k=v", 1, (const char *[]){"k", "v"}};
+    pfsa_outcome trial = {.id = "a", .cell = {"x", "state:p", "exactly", 2, 1, &tags}};
+    trial.parts = parts;
+    PFSA_TRY(pfsa_study_add(study, trial, err));
+    trial.id = "b";
+    trial.cell.learner = "y";
+    PFSA_TRY(pfsa_study_add(study, trial, err));
+    trial = (pfsa_outcome){.id = "c", .cell = {"x", NULL, PFSA_OBSERVE, 2, -1, &tags}};
+    for (size_t half = 0; half < 2; half++) {
+        trial.parts = (pfsa_parts){parts.part + half * (parts.count / 2), parts.count / 2};
+        PFSA_TRY(pfsa_study_add(study, trial, err));
+    }
+    return PFSA_OK;
+}
+
+static pfsa_status measure_and_estimate(pfsa_arena *arena, const void *argument, pfsa_error *err) {
+    const pfsa_fsa *fsa = argument;
+    pfsa_corpus corpus = {0};
+    PFSA_TRY(pfsa_corpus_append(arena, &corpus, (int32_t[]){0, 1}, 2, err));
+    PFSA_TRY(pfsa_corpus_trace(arena, fsa, &corpus, err));
+    const pfsa_arch archs[] = {PFSA_ARCH_COUNTS, PFSA_ARCH_NGRAM};
+    for (size_t i = 0; i < PFSA_COUNT(archs); i++) {
+        pfsa_settings settings = pfsa_settings_default(archs[i]);
+        pfsa_lesson lesson = {fsa->n_symbols, &corpus, &corpus, fsa, 0, NULL};
+        pfsa_model model;
+        pfsa_layout layout;
+        const pfsa_event *event;
+        PFSA_TRY(pfsa_model_train(arena, &settings, &lesson, &model, err));
+        PFSA_TRY(pfsa_layout_make(arena, fsa, &layout, err));
+        PFSA_TRY(pfsa_event_parse(arena, fsa, "any", &event, err));
+        PFSA_TRY(pfsa_layout_add_event(&layout, event, err));
+        PFSA_TRY(pfsa_layout_count(&layout, &corpus, err));
+        PFSA_TRY(pfsa_kl_from_model(&layout, &model, 50, 0, err));
+
+        pfsa_query query = {.versus = "y", .pool_events = i == 0, .window = 2, .rule = "exactly"};
+        query.events = (const char *[]){"visit:*"};
+        query.levels = (int64_t[]){1};
+        query.n_events = query.n_levels = 1;
+        pfsa_study study = pfsa_study_make(arena, query);
+        pfsa_estimate *rows;
+        size_t count;
+        pfsa_parts_sort(&layout.parts);
+        PFSA_TRY(add_trials(&study, layout.parts, err));
+        PFSA_TRY(pfsa_study_close(&study, err));
+        PFSA_TRY(pfsa_study_estimate(&study, &rows, &count, err));
+        assert_int_equal(study.n_duplicates, 1);
+        assert_near(rows[0].diff, 0, 0);
+    }
+    return PFSA_OK;
+}
+
+static void each_allocation_may_fail(void **state) {
+    test_each_allocation(measure_and_estimate,
+                         test_fsa(*state, "p q a 0.5; p 0.5; q p b 0.4; q q a 0.3; q 0.3"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        arena_test(parts_match_enumeration),
+        arena_test(errors_are_honest),
+        arena_test(a_rare_state_behind_a_common_one_is_measured_as_well),
+        arena_test(prefixes_that_never_end_are_a_limit),
+        arena_test(events_are_put_together_from_arcs),
+        arena_test(student_points_match_known_values),
+        arena_test(one_term_a_cluster_is_the_plain_error),
+        arena_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
