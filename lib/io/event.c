@@ -65,7 +65,7 @@ pfsa_status pfsa_event_read(pfsa_arena *arena, const pfsa_value *map, const pfsa
         pfsa_error_locate(err, "event");
         return PFSA_EDATA;
     }
-    if (strncmp(name, "file:", strlen("file:")) != 0) {
+    if (strncmp(name, PFSA_FILE_EVENT, strlen(PFSA_FILE_EVENT)) != 0) {
         pfsa_status status = pfsa_event_parse(arena, fsa, name, event, err);
         return status == PFSA_EUSAGE ? (err->status = PFSA_EDATA) : status;
     }

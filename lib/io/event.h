@@ -6,6 +6,9 @@
  *     counts        map    only for the kind "file", as the name defines the others:
  *       start, stop <i4 [states]
  *       arc         <i4 [arcs]
+ *     origin        map    only between binpush and cdraw, and only beside `events`:
+ *       id          text   the id of the automaton's trial, which observational corpora extend
+ *       skipped     bool   whether that trial was skipped before binpush
  *   events          list   of such maps: every event that binpush was given for the automaton. It
  *                          is on binpush's first trial of an automaton, and on observational
  *                          corpora, which have no `event`.

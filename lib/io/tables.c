@@ -8,8 +8,6 @@
 #pragma weak pfsa_table_parts
 #pragma weak pfsa_table_info
 #pragma weak pfsa_table_latents
-#pragma weak pfsa_table_bins
-#pragma weak pfsa_table_corpora
 #pragma weak pfsa_table_curve
 #pragma weak pfsa_table_scores
 #pragma weak pfsa_table_next

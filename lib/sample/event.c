@@ -149,7 +149,7 @@ static pfsa_status read_terms(pfsa_arena *arena, const char *text, pfsa_event *e
 }
 
 static void name_by_hash(pfsa_event *event) {
-    (void)snprintf(event->hash_name, sizeof event->hash_name, "file:%.16s",
+    (void)snprintf(event->hash_name, sizeof event->hash_name, PFSA_FILE_EVENT "%.16s",
                    pfsa_hash_digits(event->hash).text);
 }
 
@@ -179,6 +179,13 @@ pfsa_status pfsa_event_parse(pfsa_arena *arena, const pfsa_fsa *fsa, const char 
     return PFSA_OK;
 }
 
+uint64_t pfsa_count_hash(uint64_t h, const pfsa_count *count) {
+    const char *name[] = {count->source, count->symbol, count->target};
+    for (size_t i = 0; i < PFSA_COUNT(name); i++)
+        h = pfsa_hash_text(h, name[i] ? name[i] : "");
+    return pfsa_hash_int(h, (uint64_t)count->count);
+}
+
 pfsa_status pfsa_event_add(pfsa_event *event, const pfsa_count *count, pfsa_error *err) {
     const char *name[3] = {count->source, count->symbol, count->target};
     int32_t first, end, *counts = count->symbol ? event->arc : name[0] ? event->stop : event->start;
@@ -197,9 +204,7 @@ pfsa_status pfsa_event_add(pfsa_event *event, const pfsa_count *count, pfsa_erro
                              PFSA_MAX_STEP_COUNT);
         counts[i] += count->count;
     }
-    for (size_t i = 0; i < PFSA_COUNT(name); i++)
-        event->hash = pfsa_hash_text(event->hash, name[i] ? name[i] : "");
-    event->hash = pfsa_hash_int(event->hash, (uint64_t)count->count);
+    event->hash = pfsa_count_hash(event->hash, count);
     name_by_hash(event);
     return PFSA_OK;
 }

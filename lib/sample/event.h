@@ -8,6 +8,9 @@
 /* The most that one start, arc or stop may count. */
 #define PFSA_MAX_STEP_COUNT 1000000
 
+/* How the name of an event of any counts begins. */
+#define PFSA_FILE_EVENT "file:"
+
 typedef enum pfsa_event_kind {
     PFSA_EVENT_SYMBOL,
     PFSA_EVENT_STATE,
@@ -42,6 +45,9 @@ PFSA_MUST_USE pfsa_status pfsa_event_new(pfsa_arena *arena, const pfsa_fsa *fsa,
 /* Adds to the counts of such an event, and to the hash in its name. Fails with PFSA_EDATA. */
 PFSA_MUST_USE pfsa_status pfsa_event_add(pfsa_event *event, const pfsa_count *count,
                                          pfsa_error *err);
+
+/* Folds a count into the hash `h`, as pfsa_event_add does. */
+uint64_t pfsa_count_hash(uint64_t h, const pfsa_count *count);
 
 /* A PATTERN is the name of an event, or KIND:* or KIND:?N for the kinds symbol, state, visit and
  * arc. This checks one as far as can be done without an automaton. Fails with PFSA_EUSAGE. */

@@ -227,7 +227,8 @@ pfsa_status pfsa_walk_check(size_t n_strings, double expected, size_t max_symbol
         return PFSA_OK;
     return pfsa_fail(err, PFSA_ELIMIT,
                      "the expected length of a string is %.3g, so %zu would pass the limit of %zu "
-                     "symbols in a corpus; use an automaton with shorter strings",
+                     "symbols in a corpus; use an automaton with shorter strings, or raise cdraw's "
+                     "--max-symbols",
                      expected / (double)n_strings, n_strings, max_symbols);
 }
 
@@ -256,10 +257,11 @@ pfsa_status pfsa_walk_begin(const pfsa_walk *walk, size_t n_strings, double expe
 static pfsa_status extend(const pfsa_walk *walk, size_t length, pfsa_error *err) {
     if (length < walk->max_symbols)
         return make_room(walk, length + 1, err);
-    return pfsa_fail(err, PFSA_ELIMIT,
-                     "the strings passed the limit of %zu symbols in a corpus (the expected length "
-                     "of an unconstrained one is %.3g); ask for less",
-                     walk->max_symbols, walk->walker->mean_length);
+    return pfsa_fail(
+        err, PFSA_ELIMIT,
+        "the strings passed the limit of %zu symbols in a corpus (the expected length "
+        "of an unconstrained one is %.3g); ask for less, or raise cdraw's --max-symbols",
+        walk->max_symbols, walk->walker->mean_length);
 }
 
 static inline int32_t choose(const pfsa_guide *guide, int32_t last, choices from, int64_t due,
@@ -303,7 +305,16 @@ static inline __attribute__((always_inline)) pfsa_status add_string(const pfsa_w
 
 pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide, int64_t due,
                              pfsa_rng *rng, pfsa_error *err) {
-    return guide ? add_string(walk, guide, due, rng, err) : add_string(walk, NULL, 0, rng, err);
+    return add_string(walk, guide, due, rng, err);
+}
+
+pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rng,
+                           pfsa_error *err) {
+    double expected = n_strings ? walk->walker->mean_length * (double)n_strings : 0;
+    PFSA_TRY(pfsa_walk_begin(walk, n_strings, expected, err));
+    for (size_t i = 0; i < n_strings; i++)
+        PFSA_TRY(add_string(walk, NULL, 0, rng, err));
+    return PFSA_OK;
 }
 
 pfsa_status pfsa_corpus_draw_free(pfsa_arena *arena, const pfsa_fsa *fsa, size_t n_strings,
@@ -313,10 +324,7 @@ pfsa_status pfsa_corpus_draw_free(pfsa_arena *arena, const pfsa_fsa *fsa, size_t
     pfsa_arena *scratch = pfsa_arena_child(arena);
     PFSA_NEED(scratch);
     PFSA_TRY(pfsa_walker_make(scratch, fsa, &walk.walker, err));
-    double expected = n_strings ? walk.walker->mean_length * (double)n_strings : 0;
-    PFSA_TRY(pfsa_walk_begin(&walk, n_strings, expected, err));
-    for (size_t i = 0; i < n_strings; i++)
-        PFSA_TRY(pfsa_walk_string(&walk, NULL, 0, rng, err));
+    PFSA_TRY(pfsa_walk_free(&walk, n_strings, rng, err));
     pfsa_arena_free(scratch);
     return PFSA_OK;
 }

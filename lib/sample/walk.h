@@ -42,8 +42,12 @@ PFSA_MUST_USE pfsa_status pfsa_walk_begin(const pfsa_walk *walk, size_t n_string
 PFSA_MUST_USE pfsa_status pfsa_walk_check(size_t n_strings, double expected, size_t max_symbols,
                                           pfsa_error *err);
 
-/* Adds a string with the count `due`, which must be possible; without a guide, any string. */
+/* Adds a string with the count `due`, which must be possible. */
 PFSA_MUST_USE pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide,
                                            int64_t due, pfsa_rng *rng, pfsa_error *err);
+
+/* Begins the corpus, and fills it with unconstrained strings. */
+PFSA_MUST_USE pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rng,
+                                         pfsa_error *err);
 
 #endif

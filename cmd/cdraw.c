@@ -1,0 +1,245 @@
+/* cdraw: draws corpora, exactly from their law given a rule on an event's counts. */
+#include "cli/cli.h"
+#include "io/bins.h"
+#include "io/corpora.h"
+#include "io/event.h"
+#include "sample/sampler.h"
+#include "sample/window.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_WINDOW 1.25
+
+/* The first options are the rules, in this order. */
+enum rule { EXACTLY, AT_LEAST, AROUND, IN_STRINGS, EACH_EXACTLY, EACH_AT_LEAST, OBSERVE };
+
+static pfsa_int_list sizes, levels[OBSERVE];
+static int64_t times, repeat, observe, max_symbols, max_memory;
+static double window;
+static enum rule rule = OBSERVE;
+static const char *rule_settings = "", *seed_setting = "";
+static pfsa_limits limits;
+
+static const pfsa_option options[] = {
+    {"exactly", "LIST", "the event occurs N times in all", .list = &levels[EXACTLY],
+     .high = PFSA_MAX_LEVEL},
+    {"at-least", "LIST", "it occurs N or more times in all", .list = &levels[AT_LEAST],
+     .high = PFSA_MAX_LEVEL},
+    {"around", "LIST", "1 + its total is within a factor --window of 1 + N",
+     .list = &levels[AROUND], .high = PFSA_MAX_LEVEL},
+    {"in-strings", "LIST", "exactly N strings have it, at least --times times",
+     .list = &levels[IN_STRINGS], .high = PFSA_MAX_LEVEL},
+    {"each-exactly", "LIST", "every string has it N times", .list = &levels[EACH_EXACTLY],
+     .high = PFSA_MAX_LEVEL},
+    {"each-at-least", "LIST", "every string has it N or more times", .list = &levels[EACH_AT_LEAST],
+     .high = PFSA_MAX_LEVEL},
+    {"strings", "LIST", "the strings in a corpus (required)", .list = &sizes, .low = 1,
+     .high = PFSA_MAX_STRINGS},
+    {"window", "X", "the factor for --around", "1.25", .real = &window, .low = 1, .high = 1e6},
+    {"times", "N", "the count for --in-strings", "1", .integer = &times, .low = 1,
+     .high = PFSA_MAX_LEVEL},
+    {"repeat", "R", "corpora for each level", "1", .integer = &repeat, .low = 1, .high = 1e9},
+    {"observe", "R", "add R unconstrained corpora for each automaton", "0", .integer = &observe,
+     .high = 1e9},
+    {"max-symbols", "N", "skip a corpus of more symbols", "100000000", .integer = &max_symbols,
+     .low = 1, .high = 5e8},
+    {"max-memory", "MIB", "skip a corpus whose bins or tables would take more mebibytes", "4096",
+     .integer = &max_memory, .low = 1, .high = 1e9},
+    {0},
+};
+
+static pfsa_status choose_rule(const pfsa_cli *cli, pfsa_error *err) {
+    for (enum rule given = EXACTLY; given < OBSERVE; given++) {
+        if (levels[given].count && rule != OBSERVE)
+            return pfsa_fail(err, PFSA_EUSAGE,
+                             "--%s and --%s are both rules; run cdraw once for each, and cat the "
+                             "streams",
+                             options[rule].name, options[given].name);
+        rule = levels[given].count ? given : rule;
+    }
+    if (rule != AROUND && pfsa_cli_given(cli, "window"))
+        return pfsa_fail(err, PFSA_EUSAGE, "--window is for --around; give that, or leave it out");
+    if (rule != IN_STRINGS && pfsa_cli_given(cli, "times"))
+        return pfsa_fail(err, PFSA_EUSAGE,
+                         "--times is for --in-strings; give that, or leave it out");
+    for (size_t i = 0; i < levels[AROUND].count; i++)
+        if ((double)(levels[AROUND].item[i] + 1) * window > PFSA_MAX_LEVEL)
+            return pfsa_fail(err, PFSA_EUSAGE, "--around: a window reaches past the limit of 1e15");
+    return PFSA_OK;
+}
+
+static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
+    if (!sizes.count)
+        return pfsa_fail(err, PFSA_EUSAGE, "no corpus size; give one, such as --strings 500");
+    PFSA_TRY(choose_rule(cli, err));
+    if (rule == OBSERVE && (pfsa_cli_given(cli, "repeat") || !observe))
+        observe += repeat;
+    if (times != 1)
+        rule_settings = pfsa_text_format(cli->arena, ",times=%" PRId64, times);
+    if (window != DEFAULT_WINDOW)
+        rule_settings = pfsa_text_format(cli->arena, ",window=%s", pfsa_text_real(window).text);
+    if (cli->seed)
+        seed_setting = pfsa_text_format(cli->arena, ",seed=%" PRId64, cli->seed);
+    limits = (pfsa_limits){(size_t)max_symbols, pfsa_size_mul((size_t)max_memory, (size_t)1 << 20)};
+    return pfsa_arena_check(cli->arena, err);
+}
+
+/* What all the corpora of a trial share. */
+typedef struct source {
+    const pfsa_item *trial;
+    const pfsa_fsa *fsa;
+    pfsa_once *bins;
+} source;
+
+/* What the repeats of one size and level share. */
+typedef struct plan {
+    const source *from;
+    enum rule rule;
+    int64_t n_strings, level;
+    pfsa_once *sampler; /* NULL if there is one corpus: it then makes, and frees, its own */
+} plan;
+
+static pfsa_status read_bins(pfsa_arena *arena, const void *argument, void **bins,
+                             pfsa_error *err) {
+    const source *from = argument;
+    const pfsa_value *record = &from->trial->record;
+    const pfsa_event *event;
+    const pfsa_bins *read;
+    PFSA_TRY(pfsa_event_read(arena, pfsa_value_member(record, "event"), from->fsa, &event, err));
+    PFSA_TRY(pfsa_trial_get_bins(arena, record, event, &limits, &read, err));
+    *bins = (void *)read;
+    return PFSA_OK;
+}
+
+static pfsa_status make_for_rule(pfsa_arena *arena, const plan *p, const pfsa_sampler **sampler,
+                                 pfsa_error *err) {
+    size_t n_strings = (size_t)p->n_strings;
+    if (p->rule == OBSERVE)
+        return pfsa_sampler_observe(arena, p->from->fsa, &limits, n_strings, sampler, err);
+    void *bins;
+    PFSA_TRY(pfsa_once_get(p->from->bins, &bins, err));
+    if (p->rule == IN_STRINGS)
+        return pfsa_sampler_in_strings(arena, bins, n_strings, p->level, times, sampler, err);
+    int64_t low = p->level,
+            high = p->rule == AT_LEAST || p->rule == EACH_AT_LEAST ? PFSA_OR_MORE : low;
+    if (p->rule == AROUND)
+        pfsa_window_ends(p->level, window, &low, &high);
+    if (p->rule == EACH_EXACTLY || p->rule == EACH_AT_LEAST)
+        return pfsa_sampler_each(arena, bins, n_strings, low, high, sampler, err);
+    return pfsa_sampler_total(arena, bins, n_strings, low, high, sampler, err);
+}
+
+static pfsa_status make_sampler(pfsa_arena *arena, const void *argument, void **sampler,
+                                pfsa_error *err) {
+    const pfsa_sampler *made;
+    PFSA_TRY(make_for_rule(arena, argument, &made, err));
+    *sampler = (void *)made;
+    return PFSA_OK;
+}
+
+static pfsa_status run(pfsa_job *job, pfsa_error *err) {
+    const plan *p = job->task;
+    void *sampler, *bins = NULL;
+    const pfsa_corpus *corpus;
+    pfsa_arena *scratch = pfsa_arena_child(job->arena);
+    PFSA_NEED(scratch);
+    PFSA_TRY(p->sampler ? pfsa_once_get(p->sampler, &sampler, err)
+                        : make_sampler(scratch, p, &sampler, err));
+    if (p->rule != OBSERVE)
+        PFSA_TRY(pfsa_once_get(p->from->bins, &bins, err));
+    PFSA_TRY(pfsa_sampler_draw(job->arena, sampler, pfsa_hash_text(0, job->id), &corpus, err));
+    pfsa_trial_set_drawn(job->arena, &job->record, p->from->fsa,
+                         bins ? ((const pfsa_bins *)bins)->event : NULL, corpus,
+                         pfsa_sampler_log_propensity(sampler));
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+static void describe_level(pfsa_job *job, const plan *p, int64_t index) {
+    const char *name = options[p->rule].name;
+    pfsa_value_drop(job->arena, &job->record, "event.origin");
+    pfsa_value_drop(job->arena, &job->record, "events");
+    pfsa_job_name(job, "strings=%" PRId64 ",%s=%" PRId64 "%s,repeat=%" PRId64 "%s", p->n_strings,
+                  name, p->level, rule_settings, index, seed_setting);
+    pfsa_job_set(job, "corpus.rule",
+                 pfsa_value_text(pfsa_text_format(job->arena, "%s%s", name, rule_settings)));
+    pfsa_job_set(job, "corpus.level", pfsa_value_int(p->level));
+    if (p->rule == AROUND)
+        pfsa_job_set(job, "corpus.window", pfsa_value_real(window));
+}
+
+/* An observational corpus goes on from the automaton's trial, as it was before binpush. */
+static pfsa_status describe_observed(pfsa_job *job, const plan *p, int64_t index, pfsa_error *err) {
+    if (pfsa_value_member(&job->record, "event")) {
+        PFSA_TRY(pfsa_field_text(&job->record, "event.origin.id", &job->id, err));
+        if (!pfsa_value_at(&job->record, "event.origin.skipped").truth)
+            pfsa_value_drop(job->arena, &job->record, "skipped");
+        pfsa_value_drop(job->arena, &job->record, "event");
+    }
+    pfsa_job_name(job, "strings=%" PRId64 ",observe=%" PRId64 "%s", p->n_strings, index,
+                  seed_setting);
+    pfsa_job_set(job, "corpus.rule", pfsa_value_text("observe"));
+    return PFSA_OK;
+}
+
+static pfsa_status submit(pfsa_item *trial, plan wanted, int64_t n_corpora, pfsa_error *err) {
+    plan *p = pfsa_arena_copy(trial->arena, &wanted, 1, sizeof wanted);
+    PFSA_NEED(p);
+    if (n_corpora > 1)
+        PFSA_TRY(pfsa_once_new(trial->arena, make_sampler, p, &p->sampler, err));
+    for (int64_t index = 0; index < n_corpora; index++) {
+        pfsa_job *job;
+        PFSA_TRY(pfsa_job_new(trial, &job, err));
+        job->task = p;
+        pfsa_trial_drop_from(job->arena, &job->record, "corpus");
+        pfsa_value_drop(job->arena, &job->record, "bins");
+        if (p->rule == OBSERVE)
+            PFSA_TRY(describe_observed(job, p, index, err));
+        else
+            describe_level(job, p, index);
+        pfsa_job_set(job, "corpus.strings", pfsa_value_int(p->n_strings));
+        PFSA_TRY(pfsa_job_submit(job, err));
+    }
+    return PFSA_OK;
+}
+
+static pfsa_status expand(pfsa_item *trial, pfsa_error *err) {
+    const pfsa_value *record = &trial->record, *origin = pfsa_value_find(record, "event.origin");
+    const pfsa_value *was_skipped = NULL;
+    bool observed = observe && (origin || !pfsa_value_member(record, "event"));
+    source *from;
+    PFSA_ALLOC(trial->arena, from, 1);
+    from->trial = trial;
+    if (!trial->skipped && (rule != OBSERVE || (pfsa_value_member(record, "event") && !origin)))
+        PFSA_TRY(pfsa_field_require(record, "bins", "binpush", err));
+    if (origin)
+        PFSA_TRY(pfsa_field_kind(record, "event.origin.skipped", PFSA_BOOL, &was_skipped, err));
+    if (!trial->skipped || (observed && was_skipped && !was_skipped->truth))
+        PFSA_TRY(pfsa_trial_get_fsa(trial->arena, record, &from->fsa, err));
+    PFSA_TRY(pfsa_once_new(trial->arena, read_bins, from, &from->bins, err));
+    for (size_t k = 0; k < sizes.count; k++) {
+        for (size_t i = 0; rule != OBSERVE && i < levels[rule].count; i++)
+            PFSA_TRY(submit(trial, (plan){from, rule, sizes.item[k], .level = levels[rule].item[i]},
+                            repeat, err));
+        if (observed)
+            PFSA_TRY(
+                submit(trial, (plan){from, OBSERVE, .n_strings = sizes.item[k]}, observe, err));
+    }
+    return PFSA_OK;
+}
+
+int main(int argc, char **argv) {
+    static const pfsa_program program = {
+        .name = "cdraw",
+        .summary = "Draws corpora from each automaton, exactly from their law given at most one "
+                   "rule on\nthe event that binpush set. Each N of a rule's LIST is a level.",
+        .example = "pfsa-gen --family parity-free | binpush --event state:odd |\n"
+                   "  cdraw --strings 500 --exactly 100,300 --observe 1 | pfsa-export",
+        .options = options,
+        .table = "corpora",
+        .setup = setup,
+        .expand = expand,
+        .run = run,
+    };
+    return pfsa_cli_main(&program, argc, argv);
+}

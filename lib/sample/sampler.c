@@ -1,0 +1,270 @@
+/* Every rule is drawn in two steps: a count for each string, then a path with that count. */
+#include "sample/sampler.h"
+
+#include "sample/totals.h"
+
+#include <inttypes.h>
+
+/* A string's count, start and offset. */
+#define BYTES_A_STRING 20
+
+struct pfsa_sampler {
+    const pfsa_walker *walker;
+    pfsa_limits limits;
+    size_t n_strings;
+    double log_propensity;
+
+    /* Counts come from `totals`, if it is there. Otherwise n_open strings, picked uniformly, get
+     * the count `open`, and the others one from `menu`. */
+    pfsa_totals *totals;
+    size_t n_open;
+    pfsa_menu menu;
+    int64_t open; /* the count that stands for itself or more; -1 if none does */
+
+    const pfsa_guide *exact, *tail; /* with neither, there is no condition */
+    const double *lengths;          /* expected, by count; only where they may pass the limit */
+};
+
+static pfsa_status check_range(int64_t low, int64_t high, pfsa_error *err) {
+    if (low < 0 || low > high || (high == PFSA_OR_MORE ? low : high) > PFSA_MAX_LEVEL)
+        return pfsa_fail(err, PFSA_EUSAGE, "counts must be in 0..1e15, with the lower first");
+    return PFSA_OK;
+}
+
+static pfsa_status begin(pfsa_arena *arena, const pfsa_limits *limits, size_t n_strings,
+                         pfsa_sampler **sampler, pfsa_error *err) {
+    if (n_strings < 1 || n_strings > PFSA_MAX_STRINGS)
+        return pfsa_fail(err, PFSA_EUSAGE, "a corpus must have 1 to %d strings", PFSA_MAX_STRINGS);
+    PFSA_ALLOC(arena, *sampler, 1);
+    **sampler =
+        (pfsa_sampler){.limits = pfsa_limits_complete(limits), .n_strings = n_strings, .open = -1};
+    return pfsa_limits_check(&(*sampler)->limits, BYTES_A_STRING * (double)n_strings,
+                             "so many strings", err);
+}
+
+static double free_symbols(const pfsa_sampler *sampler, size_t n_strings) {
+    return n_strings ? (double)n_strings * pfsa_walker_mean_length(sampler->walker) : 0;
+}
+
+static pfsa_status check_free(const pfsa_sampler *sampler, size_t n_strings, pfsa_error *err) {
+    return pfsa_walk_check(n_strings, free_symbols(sampler, n_strings), sampler->limits.max_symbols,
+                           err);
+}
+
+/* Refuses n_strings strings that could not have `total` in few enough symbols. */
+static pfsa_status check_total(const pfsa_bins *bins, const pfsa_lattice *lattice, double n_strings,
+                               double total, pfsa_error *err) {
+    double on_arcs = total - n_strings * (bins->most_at_start + bins->most_at_stop);
+    bool impossible = lattice->most != PFSA_OR_MORE && total > n_strings * (double)lattice->most;
+    if (impossible || on_arcs <= (double)bins->most_at_arc * (double)bins->limits.max_symbols)
+        return PFSA_OK;
+    return pfsa_fail(err, PFSA_ELIMIT,
+                     "%.0f occurrences would pass the limit of %zu symbols in a corpus; ask for "
+                     "fewer, or raise --max-symbols",
+                     total, bins->limits.max_symbols);
+}
+
+/* Makes the guides, to exact counts up to `most` (-1 for none) and to the open one. Strings that
+ * are too long on average may be short given their counts, so each count then gets its own
+ * estimate. */
+static pfsa_status make_guides(pfsa_arena *arena, const pfsa_bins *bins, pfsa_sampler *sampler,
+                               int64_t most, pfsa_error *err) {
+    const pfsa_level *levels;
+    PFSA_TRY(pfsa_bins_reach(bins, most > sampler->open ? most : sampler->open, &levels, err));
+    if (sampler->open >= 0)
+        PFSA_TRY(pfsa_guide_make(arena, sampler->walker, bins->event, levels, true, sampler->open,
+                                 sampler->n_strings, &sampler->tail, err));
+    if (most < 0)
+        return PFSA_OK;
+    if (free_symbols(sampler, sampler->n_strings) > (double)sampler->limits.max_symbols) {
+        double *lengths;
+        PFSA_TRY(pfsa_bins_mean_lengths(arena, bins, most, &lengths, err));
+        sampler->lengths = lengths;
+    }
+    return pfsa_guide_make(arena, sampler->walker, bins->event, levels, false, most,
+                           sampler->n_strings, &sampler->exact, err);
+}
+
+/* The menu of one string's counts in low..high. */
+static pfsa_status make_menu(pfsa_arena *arena, const pfsa_bins *bins, int64_t low, int64_t high,
+                             pfsa_menu *menu, pfsa_error *err) {
+    const pfsa_level *levels;
+    pfsa_wide *weights;
+    PFSA_TRY(pfsa_bins_reach(bins, high, &levels, err));
+    PFSA_ALLOC(arena, weights, high - low + 1);
+    for (int64_t n = low; n <= high; n++)
+        weights[n - low] = pfsa_bins_of_string(bins, levels, false, n);
+    return pfsa_menu_make(arena, weights, (size_t)(high - low + 1), low, menu, err);
+}
+
+/* Gives the n_open strings the count `low` or more, and takes that into the propensity. */
+static pfsa_status open_strings(const pfsa_bins *bins, pfsa_sampler *sampler, size_t n_open,
+                                int64_t low, pfsa_error *err) {
+    const pfsa_level *levels;
+    PFSA_TRY(check_free(sampler, n_open, err));
+    PFSA_TRY(pfsa_bins_reach(bins, low, &levels, err));
+    sampler->n_open = n_open;
+    sampler->open = low;
+    sampler->log_propensity +=
+        (double)n_open * pfsa_wide_log(pfsa_bins_of_string(bins, levels, true, low));
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_sampler_observe(pfsa_arena *arena, const pfsa_fsa *fsa, const pfsa_limits *limits,
+                                 size_t n_strings, const pfsa_sampler **made, pfsa_error *err) {
+    pfsa_sampler *sampler;
+    PFSA_TRY(begin(arena, limits, n_strings, &sampler, err));
+    PFSA_TRY(pfsa_walker_make(arena, fsa, &sampler->walker, err));
+    *made = sampler;
+    return check_free(sampler, n_strings, err);
+}
+
+pfsa_status pfsa_sampler_total(pfsa_arena *arena, const pfsa_bins *bins, size_t n_strings,
+                               int64_t low, int64_t high, const pfsa_sampler **made,
+                               pfsa_error *err) {
+    pfsa_sampler *sampler;
+    PFSA_TRY(check_range(low, high, err));
+    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
+    pfsa_demand demand = {bins, .n_strings = (int64_t)n_strings, low, high};
+    const char *what =
+        pfsa_text_format(arena, "in %zu string%s", n_strings, n_strings > 1 ? "s" : "");
+    PFSA_TRY(pfsa_arena_check(arena, err));
+    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &demand.lattice, err));
+    PFSA_TRY(check_total(bins, &demand.lattice, (double)n_strings, (double)low, err));
+    PFSA_TRY(pfsa_lattice_narrow(arena, bins, &demand.lattice, demand.n_strings, what, &demand.low,
+                                 &demand.high, err));
+    PFSA_TRY(pfsa_bins_walker(bins, &sampler->walker, err));
+    *made = sampler;
+    if (high == PFSA_OR_MORE) {
+        PFSA_TRY(check_free(sampler, n_strings, err));
+        if (low <= pfsa_count_times(demand.lattice.least, demand.n_strings))
+            return PFSA_OK;
+    }
+    PFSA_ALLOC(arena, sampler->totals, 1);
+    PFSA_TRY(pfsa_totals_make(arena, &demand, sampler->totals, err));
+    sampler->log_propensity = sampler->totals->log_propensity;
+    if (high == PFSA_OR_MORE && sampler->totals->most == demand.low)
+        sampler->open = demand.low;
+    return make_guides(arena, bins, sampler, sampler->totals->most, err);
+}
+
+pfsa_status pfsa_sampler_each(pfsa_arena *arena, const pfsa_bins *bins, size_t n_strings,
+                              int64_t low, int64_t high, const pfsa_sampler **made,
+                              pfsa_error *err) {
+    pfsa_sampler *sampler;
+    pfsa_lattice lattice;
+    PFSA_TRY(check_range(low, high, err));
+    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
+    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &lattice, err));
+    PFSA_TRY(check_total(bins, &lattice, (double)n_strings, (double)n_strings * (double)low, err));
+    PFSA_TRY(pfsa_lattice_narrow(arena, bins, &lattice, 1, "in a string", &low, &high, err));
+    PFSA_TRY(pfsa_bins_walker(bins, &sampler->walker, err));
+    *made = sampler;
+    if (high == PFSA_OR_MORE && low == lattice.least)
+        return check_free(sampler, n_strings, err);
+    if (high == PFSA_OR_MORE) {
+        PFSA_TRY(open_strings(bins, sampler, n_strings, low, err));
+        return make_guides(arena, bins, sampler, -1, err);
+    }
+    PFSA_TRY(make_menu(arena, bins, low, high, &sampler->menu, err));
+    sampler->log_propensity = (double)n_strings * pfsa_wide_log(sampler->menu.mass);
+    return make_guides(arena, bins, sampler, high, err);
+}
+
+/* As a product, since lgamma writes to a global, and its differences lose digits. */
+static double log_choose(int64_t n, int64_t k) {
+    pfsa_wide ways = pfsa_wide_of(1);
+    k = k < n - k ? k : n - k;
+    for (int64_t i = 1; i <= k; i++)
+        ways = pfsa_wide_mul(ways, pfsa_wide_of((double)(n - k + i) / (double)i));
+    return pfsa_wide_log(ways);
+}
+
+static pfsa_status check_in_strings(pfsa_arena *arena, const pfsa_bins *bins,
+                                    const pfsa_lattice *lattice, int64_t n_strings, int64_t n_with,
+                                    int64_t times, pfsa_error *err) {
+    int64_t fewest = lattice->least >= times ? n_strings : 0;
+    int64_t most = lattice->most >= times ? n_strings : 0;
+    if (n_with >= fewest && n_with <= most)
+        return check_total(bins, lattice, (double)n_with, (double)n_with * (double)times, err);
+    const char *often =
+        times > 1 ? pfsa_text_format(arena, " %" PRId64 " or more times", times) : "";
+    const char *nearest = pfsa_nearest_describe(arena, "level", n_with > most ? most : fewest, -1);
+    PFSA_TRY(pfsa_arena_check(arena, err));
+    return pfsa_fail(err, PFSA_EIMPOSSIBLE,
+                     "impossible: %s cannot occur%s in exactly %" PRId64 " of %" PRId64
+                     " strings; %s",
+                     bins->event->name, often, n_with, n_strings, nearest);
+}
+
+pfsa_status pfsa_sampler_in_strings(pfsa_arena *arena, const pfsa_bins *bins, size_t n_strings,
+                                    int64_t n_with, int64_t times, const pfsa_sampler **made,
+                                    pfsa_error *err) {
+    pfsa_sampler *sampler;
+    pfsa_lattice lattice;
+    PFSA_TRY(check_range(n_with, n_with, err));
+    if (times < 1 || times > PFSA_MAX_LEVEL)
+        return pfsa_fail(err, PFSA_EUSAGE, "times must be in 1..1e15");
+    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
+    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &lattice, err));
+    PFSA_TRY(check_in_strings(arena, bins, &lattice, (int64_t)n_strings, n_with, times, err));
+    PFSA_TRY(pfsa_bins_walker(bins, &sampler->walker, err));
+    *made = sampler;
+    if (lattice.least >= times || lattice.most < times)
+        return check_free(sampler, n_strings, err);
+    size_t n_without = n_strings - (size_t)n_with;
+    sampler->log_propensity = log_choose((int64_t)n_strings, n_with);
+    if (n_with)
+        PFSA_TRY(open_strings(bins, sampler, (size_t)n_with, times, err));
+    if (n_without) {
+        PFSA_TRY(make_menu(arena, bins, 0, times - 1, &sampler->menu, err));
+        sampler->log_propensity += (double)n_without * pfsa_wide_log(sampler->menu.mass);
+    }
+    return make_guides(arena, bins, sampler, n_without ? times - 1 : -1, err);
+}
+
+double pfsa_sampler_log_propensity(const pfsa_sampler *sampler) {
+    return sampler->log_propensity < 0 ? sampler->log_propensity : 0;
+}
+
+static void draw_counts(const pfsa_sampler *sampler, pfsa_rng *rng, int64_t *counts) {
+    if (sampler->totals) {
+        pfsa_totals_draw(sampler->totals, rng, counts);
+        return;
+    }
+    for (size_t i = 0, n_open = sampler->n_open; i < sampler->n_strings; i++) {
+        bool open = n_open && pfsa_rng_below(rng, sampler->n_strings - i) < n_open;
+        counts[i] = open ? sampler->open : pfsa_menu_draw(&sampler->menu, rng);
+        n_open -= open;
+    }
+}
+
+static pfsa_status walk_counts(const pfsa_sampler *sampler, const pfsa_walk *walk, pfsa_rng *rng,
+                               pfsa_error *err) {
+    pfsa_arena *scratch = pfsa_arena_child(walk->arena);
+    int64_t *counts;
+    double expected = 0;
+    PFSA_NEED(scratch);
+    PFSA_ALLOC(scratch, counts, sampler->n_strings);
+    draw_counts(sampler, rng, counts);
+    for (size_t i = 0; sampler->lengths && i < sampler->n_strings; i++)
+        expected +=
+            counts[i] == sampler->open ? free_symbols(sampler, 1) : sampler->lengths[counts[i]];
+    PFSA_TRY(pfsa_walk_begin(walk, sampler->n_strings, expected, err));
+    for (size_t i = 0; i < sampler->n_strings; i++)
+        PFSA_TRY(pfsa_walk_string(walk, counts[i] == sampler->open ? sampler->tail : sampler->exact,
+                                  counts[i], rng, err));
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_sampler_draw(pfsa_arena *arena, const pfsa_sampler *sampler, uint64_t seed,
+                              const pfsa_corpus **corpus, pfsa_error *err) {
+    pfsa_rng rng = pfsa_rng_seed(pfsa_hash_text(seed, "corpus"));
+    pfsa_walk walk = {arena, sampler->walker, .max_symbols = sampler->limits.max_symbols};
+    PFSA_ALLOC(arena, walk.corpus, 1);
+    *corpus = walk.corpus;
+    if (sampler->exact || sampler->tail)
+        return walk_counts(sampler, &walk, &rng, err);
+    return pfsa_walk_free(&walk, sampler->n_strings, &rng, err);
+}
