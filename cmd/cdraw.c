@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 
-#define DEFAULT_WINDOW 1.25
-
 /* The first options are the rules, in this order. */
 enum rule { EXACTLY, AT_LEAST, AROUND, IN_STRINGS, EACH_EXACTLY, EACH_AT_LEAST, OBSERVE };
 
@@ -76,7 +74,7 @@ static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
         observe += repeat;
     if (times != 1)
         rule_settings = pfsa_text_format(cli->arena, ",times=%" PRId64, times);
-    if (window != DEFAULT_WINDOW)
+    if (window != PFSA_DEFAULT_WINDOW)
         rule_settings = pfsa_text_format(cli->arena, ",window=%s", pfsa_text_real(window).text);
     if (cli->seed)
         seed_setting = pfsa_text_format(cli->arena, ",seed=%" PRId64, cli->seed);

@@ -7,7 +7,6 @@
 #include "measure/arm.h"
 #include "sample/window.h"
 
-#define AROUND_WINDOW 1.25 /* of a rule that names none */
 #define FEW_CLUSTERS 10
 #define LOW_ESS 30
 #define OFF_LEVEL 0.1
@@ -52,7 +51,7 @@ static bin bin_of(const pfsa_cell *cell, double window) {
     } else if (strcmp(rule, "at-least") == 0) {
         b.upwards = true;
     } else if (strcmp(rule, "around") == 0) {
-        b.window = AROUND_WINDOW;
+        b.window = PFSA_DEFAULT_WINDOW;
     } else if (strncmp(rule, around, strlen(around)) != 0 ||
                !pfsa_text_to_real(rule + strlen(around), &b.window)) {
         b.exists = false;

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* That of a rule which names none. */
+#define PFSA_DEFAULT_WINDOW 1.25
+
 /* Whether 1 + count is within a factor `window` of 1 + level, ends included. The slack keeps an end
  * such as 1.15 * 100, which rounds to just below 115. */
 static inline bool pfsa_window_holds(double count, double level, double window) {

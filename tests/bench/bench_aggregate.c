@@ -1,0 +1,87 @@
+/* causal-agg on 200,000 parity-free trials, of which half are observational and so keep every
+ * part. They are copies of 2,000 real ones, each copy under new ids and as new automata. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "io/field.h"
+#include "io/record.h"
+
+#define COPIES 100
+#define SAMPLE                                                                                     \
+    "pfsa-gen --family parity-free --weights 200 --max-mean-length 20 | "                          \
+    "binpush --event state:odd | cdraw --strings 50 --exactly 10,20,40,80,160 --observe 5 | "      \
+    "lmtrain -q --arch counts | kldecomp"
+
+static pfsa_status shell(const char *command, pfsa_error *err) {
+    return system(command) == 0 ? PFSA_OK : pfsa_fail(err, PFSA_EIO, "failed: %s", command);
+}
+
+static pfsa_status write_copy(pfsa_arena *arena, pfsa_value trial, int copy, pfsa_output *output,
+                              pfsa_error *err) {
+    static const char *const paths[] = {"id", "automaton.automaton", "corpus.id"};
+    pfsa_arena *scratch;
+    PFSA_NEED(scratch = pfsa_arena_child(arena));
+    for (size_t i = 0; i < PFSA_COUNT(paths); i++) {
+        const char *text;
+        PFSA_TRY(pfsa_field_text(&trial, paths[i], &text, err));
+        text = pfsa_text_format(scratch, "%s/%d", text, copy);
+        pfsa_value_set(scratch, &trial, paths[i], pfsa_value_text(text));
+    }
+    PFSA_TRY(pfsa_arena_check(scratch, err));
+    PFSA_TRY(pfsa_record_write(output, &trial, err));
+    pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+/* Replaces the stream in a file with compressed copies of its trials. */
+static pfsa_status multiply(pfsa_arena *arena, const char *path, size_t *count, pfsa_error *err) {
+    pfsa_input *input;
+    pfsa_output *output;
+    pfsa_value record;
+    PFSA_TRY(pfsa_input_open(arena, path, &input, err));
+    PFSA_TRY(pfsa_output_open(arena, path, true, &output, err));
+    do {
+        PFSA_TRY(pfsa_record_read(arena, input, &record, err));
+        if (!pfsa_value_is(pfsa_value_find(&record, "type"), "trial"))
+            continue;
+        for (int copy = 0; copy < COPIES; copy++, ++*count)
+            PFSA_TRY(write_copy(arena, record, copy, output, err));
+    } while (record.kind != PFSA_NIL);
+    return pfsa_output_close(output, err);
+}
+
+static pfsa_status measure(pfsa_arena *arena, const char *path, pfsa_error *err) {
+    size_t count = 0;
+    PFSA_TRY(shell(pfsa_text_format(arena, "%s > %s", SAMPLE, path), err));
+    PFSA_TRY(multiply(arena, path, &count, err));
+    double start = pfsa_clock_now();
+    PFSA_TRY(shell(pfsa_text_format(arena, "causal-agg %s > /dev/null", path), err));
+    double seconds = pfsa_clock_now() - start;
+    struct rusage usage; /* the peak of all children, among which causal-agg is the largest */
+    getrusage(RUSAGE_CHILDREN, &usage);
+    printf("causal-agg, %zu parity-free trials: %.1f s (target: under 30), %.0f MB (under 500)\n",
+           count, seconds, (double)usage.ru_maxrss * 1024 / 1e6);
+    return PFSA_OK;
+}
+
+int main(void) {
+    char path[] = "/tmp/pfsa-aggregate-XXXXXX";
+    int file = mkstemp(path);
+    if (file < 0) {
+        perror(path);
+        return 1;
+    }
+    close(file);
+    pfsa_error err;
+    pfsa_arena *arena = pfsa_arena_new();
+    pfsa_status status = arena ? measure(arena, path, &err) : pfsa_fail_memory(&err);
+    pfsa_arena_free(arena);
+    unlink(path);
+    if (status != PFSA_OK)
+        fprintf(stderr, "bench_aggregate: %s\n", err.message);
+    return status != PFSA_OK;
+}

@@ -1,0 +1,109 @@
+"""Whether causal-agg's intervals can be trusted: a placebo, a positive control, and coverage.
+
+Run it with `make check-coverage`. Every study is seeded, so the figures do not vary. With --quick,
+as in the tests, it runs fewer and smaller studies and leaves out the figures that have no target.
+"""
+
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+PARITY_FREE = Path(__file__).parent.parent / "data" / "parity-free.att"
+WEIGHTINGS = "pfsa-gen --family parity-free --max-mean-length 20"
+LEARN = "lmtrain -q --arch counts | kldecomp --by total"
+RARE = 10  # occurrences of state:odd in 50 strings
+
+Row = dict[str, float]
+
+
+def estimates(corpora: str) -> list[Row]:
+    command = f"{corpora} | {LEARN} | causal-agg | pfsa-export"
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    header, *lines = (line.split("\t") for line in done.stdout.splitlines())
+    texts = ("learner", "event", "measure", "rule", "versus", "cluster")
+    return [
+        {
+            k: float(v.replace("NA", "nan"))
+            for k, v in zip(header, line, strict=True)
+            if k not in texts
+        }
+        for line in lines
+    ]
+
+
+def studies(count: int, corpora: str) -> list[Row]:
+    """One row for each seed, which `corpora` knows as $s."""
+    rows = estimates(
+        f"for s in $(seq {count}); do {corpora} --seed $s --tag study=$s || exit; done"
+    )
+    assert len(rows) == count
+    return rows
+
+
+def coverage(rows: list[Row], truth: float) -> float:
+    return 100 * sum(row["delta_lo"] <= truth <= row["delta_hi"] for row in rows) / len(rows)
+
+
+def report(name: str, figure: str, target: str, met: bool) -> bool:
+    print(f"{name}: {figure} (target: {target}){'' if met else ' MISSED'}", flush=True)
+    return met
+
+
+def one_automaton(count: int, draw: str) -> list[Row]:
+    """The true delta is 0, as there is nothing to confound."""
+    return studies(count, f"pfsa-import '{PARITY_FREE}' | binpush --event state:odd | cdraw {draw}")
+
+
+def placebo(count: int, low: float, high: float) -> bool:
+    covered = coverage(
+        one_automaton(count, "--strings 100 --around 230 --repeat 50 --observe 50"), 0
+    )
+    figure = f"the interval covers 0 in {covered:g}% of {count} studies"
+    return report("placebo", figure, f"{low} to {high}%", low <= covered <= high)
+
+
+def control(weightings: int) -> tuple[Row, bool]:
+    """The arms have different automata, so their errors are independent."""
+    draw = "binpush --event state:odd | cdraw --strings 50"
+    (row,) = estimates(
+        f"{{ {WEIGHTINGS} --weights {weightings} | {draw} --around {RARE} &&"
+        f" {WEIGHTINGS} --weights {3 * weightings} --seed 1 | {draw} --observe 1; }}"
+    )
+    errors = abs(row["delta"]) / row["se_delta"]
+    figure = f"delta = {row['delta']:.4f}, {errors:.1f} standard errors from 0"
+    met = report(f"control, {weightings} weightings", figure, "over 4", errors > 4)
+    gap = abs(row["mu_rw"] - row["mu_obs"]) / math.hypot(row["se_rw"], row["se_obs"])
+    figure = (
+        f"mu_rw = {row['mu_rw']:.4f} +- {row['se_rw']:.4f}, mu_obs = {row['mu_obs']:.4f} +-"
+        f" {row['se_obs']:.4f}, {gap:.1f} standard errors apart (mu_int = {row['mu_int']:.4f})"
+    )
+    return row, report("reweighting", figure, "under 3", gap < 3) and met
+
+
+def limits(truth: float) -> None:
+    for automata in (20, 50, 200):
+        rows = studies(
+            200,
+            f"{WEIGHTINGS} --weights {automata} --seed $((s + 1)) | binpush --event state:odd |"
+            f" cdraw --strings 50 --around {RARE} --observe 5",
+        )
+        rows = [row for row in rows if not math.isnan(row["se_delta"])]
+        print(f"{automata} weightings: {coverage(rows, truth):.0f}% of {len(rows)} intervals cover")
+    rows = one_automaton(200, "--strings 100 --exactly 150 --repeat 200 --observe 200")
+    print(f"one automaton through a wide bin: {coverage(rows, 0):.0f}% of 200 intervals cover 0")
+
+
+def main() -> None:
+    quick = sys.argv[1:] == ["--quick"]
+    met = placebo(25, 80, 100) if quick else placebo(200, 90, 99)
+    row, controlled = control(600 if quick else 50000)
+    if not quick:
+        limits(row["delta"])
+    sys.exit(0 if met and controlled else 1)
+
+
+if __name__ == "__main__":
+    main()
