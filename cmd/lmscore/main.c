@@ -7,17 +7,34 @@
 
 static const char *text_path;
 static bool next;
+static comparison asked;
+static double prune;
 
 static const pfsa_option options[] = {
     {"text", "FILE", "the strings to score (default: the trial's own corpus)", .text = &text_path,
      .unrecorded = true},
     {"next", NULL, "add the next-symbol law after each string", .flag = &next},
+    {"divergence", NULL, "add E[max(P, Q) / min(P, Q)] and the KL, for the automaton P and model Q",
+     .flag = &asked.divergence},
+    {"by-length", "LIST", "add |log P - log Q| over the strings of each length",
+     .list = &asked.lengths, .high = PFSA_MAX_SAMPLE_LENGTH},
+    {"samples", "N", "strings drawn for those two, where not all can be listed", "1000",
+     .integer = &asked.samples, .low = 2, .high = 1e6},
+    {"prune", "P", "zero the model's probabilities below P first", .real = &prune, .high = 1,
+     .below = true},
     {0}};
 
 static pfsa_strings text;
 static const char *segment = "score"; /* of ids */
 
+static bool compares(void) {
+    return asked.divergence || asked.lengths.count;
+}
+
 static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
+    if (pfsa_cli_given(cli, "samples") && !compares())
+        return pfsa_fail(err, PFSA_EUSAGE,
+                         "--samples: nothing is drawn; add --divergence or --by-length");
     if (text_path) {
         PFSA_TRY(pfsa_strings_load(cli->arena, text_path, &text, err));
         const char *hash = pfsa_text_format(cli->arena, "%s", pfsa_hash_digits(text.hash).text);
@@ -26,6 +43,11 @@ static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
     }
     if (next)
         segment = pfsa_text_format(cli->arena, "%s,next", segment);
+    if (compares())
+        segment = pfsa_text_format(cli->arena, "%s%s", segment,
+                                   comparison_name(cli->arena, &asked, cli->seed));
+    if (pfsa_cli_given(cli, "prune"))
+        segment = pfsa_text_format(cli->arena, "%s,prune=%s", segment, pfsa_text_real(prune).text);
     return pfsa_arena_check(cli->arena, err);
 }
 
@@ -69,7 +91,11 @@ static pfsa_status add_scores(pfsa_job *job, const subject *under, pfsa_error *e
 static pfsa_status run(pfsa_job *job, pfsa_error *err) {
     subject under;
     PFSA_TRY(subject_read(job, &under, err));
-    return add_scores(job, &under, err);
+    if (pfsa_cli_given(job->cli, "prune"))
+        PFSA_TRY(subject_prune(job, &under, prune, err));
+    if (text_path || next || !compares())
+        PFSA_TRY(add_scores(job, &under, err));
+    return compares() ? comparison_add(job, &under, &asked, err) : PFSA_OK;
 }
 
 int main(int argc, char **argv) {

@@ -4,6 +4,8 @@
 #include "fsa/forward.h"
 #include "io/model.h"
 
+#include <string.h>
+
 pfsa_status subject_read(pfsa_job *job, subject *under, pfsa_error *err) {
     const pfsa_value *trial = &job->record;
     bool has_model = pfsa_value_find(trial, "model") != NULL;
@@ -19,6 +21,19 @@ pfsa_status subject_read(pfsa_job *job, subject *under, pfsa_error *err) {
     PFSA_TRY(pfsa_trial_get_model(job->arena, trial, under->fsa, model, &under->alphabet, err));
     under->model = model;
     return pfsa_field_text(trial, "model.learner", &under->learner, err);
+}
+
+pfsa_status subject_prune(pfsa_job *job, subject *under, double threshold, pfsa_error *err) {
+    PFSA_TRY(pfsa_field_require(&job->record, "model", "lmtrain", err));
+    under->model->settings.prune = threshold;
+    const char *name = under->learner, *old = strstr(name, ",prune=");
+    if (old)
+        name = pfsa_text_format(job->arena, "%.*s%s", (int)(old - name), name,
+                                old + 1 + strcspn(old + 1, ","));
+    if (threshold > 0)
+        name = pfsa_text_format(job->arena, "%s,prune=%s", name, pfsa_text_real(threshold).text);
+    under->learner = name;
+    return PFSA_OK;
 }
 
 pfsa_status subject_score(pfsa_arena *arena, const subject *under, const pfsa_corpus *strings,
