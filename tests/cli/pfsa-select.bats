@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+load helpers
+
+ids() {
+    pfsa-export --table automata "$@" | column id
+}
+
+@test "shards part the trials, whatever else is in the stream" {
+    pfsa-gen --states 2 --weights 90 -o all.mp
+    for i in 0 1 2; do
+        pfsa-select --shard $i/3 all.mp | ids >"$i"
+        [ "$(wc -l <"$i")" -ge 15 ]
+    done
+    diff <(sort 0 1 2) <(ids all.mp | sort)
+    pfsa-gen --states 2 --weights 30 | pfsa-select --shard 1/3 | ids >few
+    diff few <(head -n "$(wc -l <few)" 1)
+}
+
+@test "--where takes columns, tags, paths and NA, and needs all of them" {
+    pfsa-gen --family parity-free --tag kind=a=b | binpush --event state:odd |
+        cdraw --strings 5,6 --exactly 2,10 --observe 1 -o in.mp
+    count() { pfsa-select in.mp "$@" | ids | wc -l; }
+    [ "$(count --where rule=observe)" = 2 ]
+    [ "$(count --where rule!=observe)" = 4 ]
+    [ "$(count --where level=1e1 --where corpus.strings=5)" = 1 ]
+    [ "$(count --where level=NA --where tag.kind=a=b)" = 2 ]
+    [ "$(count --where event=state:odd --where skipped=NA)" = 4 ]
+    run -0 --separate-stderr pfsa-select in.mp --where lvel=2 -o out.mp
+    [[ ${stderr:?} == *"nothing in the input has a 'lvel'"* ]]
+}
+
+@test "--head reads on, so that a cut is still noticed" {
+    pfsa-gen --states 2 --weights 9 -o all.mp
+    [ "$(pfsa-select --head 2 all.mp | ids | wc -l)" = 2 ]
+    head -c -3 all.mp >cut.mp
+    refuses 1 "cut short" pfsa-select --head 2 cut.mp
+}
+
+@test "--salvage makes a whole stream of the whole records" {
+    pfsa-gen --states 2 --weights 9 >all.mp
+    pfsa-gen --states 2 --weights 9 -z >all.zst
+    for file in all.mp all.zst; do
+        head -c -100 $file | pfsa-select --salvage | ids >kept
+        diff kept <(ids all.mp | head -n 8)
+    done
+    # A stream that lacks only its end, with another after it.
+    [ "$({ head -c -17 all.mp && cat all.mp; } | pfsa-select --salvage | ids | wc -l)" = 18 ]
+    refuses 1 "not a msgpack map" pfsa-select --salvage "$DATA/parity-free.att"
+}
+
+@test "bad options are refused" {
+    refuses 2 "--shard: '3/3'" pfsa-select --shard 3/3
+    refuses 2 "--shard: '1'" pfsa-select --shard 1
+    refuses 2 "--where: 'level'" pfsa-select --where level
+}
