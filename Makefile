@@ -23,7 +23,6 @@ ALL_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off $(WAR
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) -pthread $(SANITIZER) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 	$(FILE_LIBS) $(DEP_LIBS) -lm -ldl $(LDLIBS)
-LINK += $(shell grep -ho '^const pfsa_table pfsa_table_[a-z_]*' lib/io/*.c | sed 's/.* /-Wl,-u,/')
 Q := $(if $(V),,@)
 say = $(if $(V),,@echo '$1 $@')
 
@@ -37,7 +36,7 @@ NAMES := $(sort $(basename $(notdir $(wildcard cmd/*.c))) \
 	$(notdir $(patsubst %/,%,$(dir $(wildcard cmd/*/*.c)))))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(NAMES))
 
-.PHONY: all clean deps
+.PHONY: all clean demo deps
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -67,6 +66,9 @@ $(PROGRAMS): $(BUILD)/bin/%: $$(call objects,$$(wildcard cmd/$$*.c cmd/$$*/*.c))
 tidy/%.c:
 	@clang-tidy --quiet $*.c -- -std=c11 $(ALL_CPPFLAGS) $(FILE_FLAGS) 2>&1 | \
 		{ ! grep -v ' generated\.$$'; }
+
+demo: all
+	@PATH='$(abspath $(BUILD))/bin':"$$PATH" examples/demo.sh
 
 deps:
 	@.ci/deps

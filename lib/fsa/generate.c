@@ -73,6 +73,8 @@ static pfsa_status build(pfsa_arena *arena, const step *steps, size_t n, const p
                          pfsa_error *err) {
     pfsa_builder *builder;
     PFSA_TRY(pfsa_builder_new(arena, &builder, err));
+    for (const step *s = steps; s < steps + n; s++) /* numbered as in a file of these lines */
+        PFSA_TRY(pfsa_builder_add_state(builder, s->source, &(int32_t){0}, err));
     PFSA_TRY(pfsa_builder_add_start(builder, steps[0].source, 1, err));
     for (const step *s = steps; s < steps + n; s++)
         PFSA_TRY(s->symbol ? pfsa_builder_add_arc(builder, s->source, s->symbol, s->target,

@@ -5,17 +5,6 @@
 
 #include "base/names.h"
 
-#pragma weak pfsa_table_parts
-#pragma weak pfsa_table_info
-#pragma weak pfsa_table_latents
-#pragma weak pfsa_table_curve
-#pragma weak pfsa_table_scores
-#pragma weak pfsa_table_next
-#pragma weak pfsa_table_divergence
-#pragma weak pfsa_table_by_length
-#pragma weak pfsa_table_kl
-#pragma weak pfsa_table_estimates
-
 /* Of two tables that read the same field, the later is the default. */
 static const pfsa_table *const tables[] = {
     &pfsa_table_automata, &pfsa_table_parts,      &pfsa_table_info,      &pfsa_table_latents,
@@ -27,7 +16,7 @@ pfsa_status pfsa_table_find(const char *name, const pfsa_table **table, pfsa_err
     const char *names[PFSA_COUNT(tables)];
     for (size_t i = 0; i < PFSA_COUNT(tables); i++) {
         *table = tables[i];
-        names[i] = tables[i] ? tables[i]->name : "";
+        names[i] = tables[i]->name;
         if (!strcmp(name, names[i]))
             return PFSA_OK;
     }
@@ -42,7 +31,7 @@ const pfsa_table *pfsa_table_latest(const pfsa_value *record) {
     for (size_t pair = record->size; pair-- > 0;) {
         const pfsa_value *key = &record->items[2 * pair];
         for (size_t i = PFSA_COUNT(tables); key->kind == PFSA_TEXT && i-- > 0;) {
-            const char *field = tables[i] ? tables[i]->field : NULL;
+            const char *field = tables[i]->field;
             if (field && !strcmp(tables[i]->type, "trial") && strcspn(field, ".") == key->size &&
                 !strncmp(field, key->text, key->size) && pfsa_value_find(record, field))
                 return tables[i];
