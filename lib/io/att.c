@@ -132,7 +132,9 @@ static pfsa_status read_rows(reader *r, pfsa_error *err) {
         if (!first || first == '#')
             continue;
         bool space_label = shield_space_labels(lines->text);
-        PFSA_TRY(pfsa_lines_split(lines, err));
+        PFSA_TRY(pfsa_lines_split_quoted(lines, err));
+        if (lines->n_fields == 0)
+            continue;
         if (lines->n_fields > 1 || strcmp(lines->field[0], "--") != 0)
             PFSA_TRY(add_row(r, space_label, err));
         else if (r->rows.count)
@@ -253,6 +255,30 @@ static pfsa_status settle_symbols(reader *r, int32_t *epsilon, pfsa_error *err) 
     return PFSA_OK;
 }
 
+/* Faults that would otherwise leave a valid automaton, though not the one that was meant. */
+static pfsa_status check_states(const pfsa_att_rows *rows, pfsa_error *err) {
+    const pfsa_att_row *first = rows->row;
+    const char *start = rows->states.name[first->source];
+    bool title = isnan(first->weight) && rows->count > 1 && !is_number(start);
+    for (size_t i = 0; i < rows->count; i++) {
+        const pfsa_att_row *row = &rows->row[i];
+        title &= row->target < 0 || (row->source != first->source && row->target != first->source);
+        const char *name = rows->states.name[row->target < 0 ? row->source : row->target];
+        int64_t number;
+        if (strstr(name, ".0") && pfsa_text_to_int(name, &number) &&
+            pfsa_names_find(&rows->states, pfsa_text_real((double)number).text) >= 0)
+            return pfsa_fail(err, PFSA_EDATA,
+                             "%s:%zu: '%.60s' and '%s' would be two states; write them alike",
+                             rows->name, row->line, name, pfsa_text_real((double)number).text);
+    }
+    if (title)
+        return pfsa_fail(err, PFSA_EDATA,
+                         "%s:%zu: the start would be '%.60s', which no arc has; if the line is a "
+                         "title, put # before it",
+                         rows->name, first->line, start);
+    return PFSA_OK;
+}
+
 /* Numbers the states as they first begin a line, which is how every writer orders its lines. */
 static pfsa_status order_states(reader *r, pfsa_error *err) {
     pfsa_att_rows *rows = &r->rows;
@@ -276,6 +302,7 @@ pfsa_status pfsa_att_read(pfsa_arena *arena, const pfsa_import *import, pfsa_lin
     PFSA_TRY(read_rows(&r, err));
     if (r.rows.count == 0)
         return PFSA_OK;
+    PFSA_TRY(check_states(&r.rows, err));
     PFSA_TRY(settle_columns(&r, err));
     PFSA_TRY(settle_symbols(&r, &epsilon, err));
     PFSA_TRY(order_states(&r, err));

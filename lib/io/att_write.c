@@ -67,10 +67,11 @@ static pfsa_status check_names(const writer *w, pfsa_error *err) {
                              "the symbol '%s' would be read as epsilon; use --to json",
                              w->symbols[s]);
     for (int32_t q = 0; q < w->fsa->n_states; q++)
-        if (w->states[q][0] == '#')
-            return pfsa_fail(err, PFSA_EDATA,
-                             "the state '%.60s' would be read as a comment; use --number-states",
-                             w->states[q]);
+        if (w->states[q][0] == '#' || pfsa_lines_is_quoted(w->states[q]))
+            return pfsa_fail(
+                err, PFSA_EDATA,
+                "the state '%.60s' would not be read back as itself; use --number-states",
+                w->states[q]);
     return PFSA_OK;
 }
 

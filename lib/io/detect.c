@@ -7,13 +7,15 @@
 #include "io/import.h"
 
 #define HEAD_BYTES ((size_t)1 << 20)
+#define OPENING_ENTRIES 3 /* a title or two may come before what shows the format */
 
 /* What the first lines look like. An entry is a line that is neither blank nor a comment. */
 typedef struct survey {
-    pfsa_format opening; /* what the first entry alone shows, if anything */
+    pfsa_format opening; /* what one of the first entries alone shows, if anything */
     bool header;         /* the first entry is two whole numbers */
     size_t n_entries;
     size_t n_counted, n_labelled; /* entries after it that are PAutomaC's or Abbadingo's strings */
+    bool long_counted;            /* one of those has too many symbols to be so by chance */
     size_t n_long;                /* entries with three fields or more */
     size_t n_sure_arcs;           /* of those, the ones that hardly any string looks like */
     size_t n_arcs, n_doubled;     /* the ones that may be arcs; with the same label twice */
@@ -22,7 +24,8 @@ typedef struct survey {
 } survey;
 
 static bool is_whole(const char *field) {
-    return *field && !field[strspn(field, "0123456789")];
+    int64_t value;
+    return pfsa_text_to_int(field, &value);
 }
 
 static bool is_number(const char *field) {
@@ -45,9 +48,12 @@ static void survey_counts(survey *s, char *const *field, size_t n) {
     int64_t first, second;
     if (!pfsa_text_to_int(field[0], &first))
         return;
-    s->n_counted += first == (int64_t)n - 1;
-    s->n_labelled += n > 1 && first >= -1 && first <= 1 && pfsa_text_to_int(field[1], &second) &&
-                     second == (int64_t)n - 2;
+    bool counted = first == (int64_t)n - 1;
+    bool labelled = n > 1 && first >= -1 && first <= 1 && pfsa_text_to_int(field[1], &second) &&
+                    second == (int64_t)n - 2;
+    s->n_counted += counted;
+    s->n_labelled += labelled;
+    s->long_counted |= (counted || labelled) && n > 3;
 }
 
 static pfsa_status survey_att(pfsa_arena *arena, survey *s, char *const *field, size_t n,
@@ -87,11 +93,12 @@ static pfsa_status survey_lines(pfsa_arena *arena, pfsa_lines *lines, survey *s,
         size_t n = lines->n_fields;
         if (n == 1 && strcmp(field[0], "--") == 0)
             continue;
-        if (s->n_entries++ == 0) {
+        if (s->n_entries < OPENING_ENTRIES)
             s->opening = opening_format(lines);
+        if (s->n_entries++ == 0) {
             s->header = n == 2 && is_whole(field[0]) && is_whole(field[1]);
         } else {
-            if (bracket && (field[0][0] == '"' || strncmp(field[0], "{\"", 2) == 0))
+            if (bracket && field[0][0] == '"')
                 s->opening = PFSA_FORMAT_JSON;
             survey_counts(s, field, n);
         }
@@ -144,6 +151,11 @@ static pfsa_format judge(const survey *s, const pfsa_import *import, const char 
     if (import->acceptor || import->weights || import->normalize)
         return PFSA_FORMAT_ATT;
     pfsa_format format = att_or_text(s);
+    /* Strings with their lengths, and no header: their reader will ask for one. */
+    size_t most = s->n_counted > s->n_labelled ? s->n_counted : s->n_labelled;
+    if (format != PFSA_FORMAT_ATT && s->long_counted && most >= 3 &&
+        most + OPENING_ENTRIES >= s->n_entries)
+        return PFSA_FORMAT_PAUTOMAC;
     return !format && import->strings_only ? PFSA_FORMAT_TEXT : format;
 }
 

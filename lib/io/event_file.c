@@ -27,13 +27,21 @@ static pfsa_status read_count(pfsa_arena *arena, const pfsa_lines *lines, pfsa_c
 
 pfsa_status pfsa_event_file_read(pfsa_arena *arena, const char *path, pfsa_event_file *file,
                                  pfsa_error *err) {
+    pfsa_input *input;
+    PFSA_TRY(pfsa_input_open(arena, path, &input, err));
+    return pfsa_event_file_parse(arena, input, file, err);
+}
+
+pfsa_status pfsa_event_file_parse(pfsa_arena *arena, pfsa_input *input, pfsa_event_file *file,
+                                  pfsa_error *err) {
+    const char *path = pfsa_input_name(input);
     pfsa_arena *scratch = pfsa_arena_child(arena);
     pfsa_lines lines;
     size_t capacity = 0, line_capacity = 0;
     uint64_t hash = 0;
     *file = (pfsa_event_file){.path = path};
     PFSA_NEED(scratch);
-    PFSA_TRY(pfsa_lines_open(scratch, path, &lines, err));
+    PFSA_TRY(pfsa_lines_init(scratch, input, &lines, err));
     for (;; file->n_counts++) {
         PFSA_TRY(pfsa_lines_next(&lines, err));
         if (!lines.text)

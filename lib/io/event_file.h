@@ -7,6 +7,7 @@
 #ifndef PFSA_IO_EVENT_FILE_H
 #define PFSA_IO_EVENT_FILE_H
 
+#include "io/bytes.h"
 #include "sample/event.h"
 
 typedef struct pfsa_event_file {
@@ -17,9 +18,11 @@ typedef struct pfsa_event_file {
     size_t *line; /* of each count */
 } pfsa_event_file;
 
-/* Both fail with PFSA_EDATA, naming the line. */
+/* All fail with PFSA_EDATA, naming the line. */
 PFSA_MUST_USE pfsa_status pfsa_event_file_read(pfsa_arena *arena, const char *path,
                                                pfsa_event_file *file, pfsa_error *err);
+PFSA_MUST_USE pfsa_status pfsa_event_file_parse(pfsa_arena *arena, pfsa_input *input,
+                                                pfsa_event_file *file, pfsa_error *err);
 PFSA_MUST_USE pfsa_status pfsa_event_file_apply(pfsa_arena *arena, const pfsa_event_file *file,
                                                 const pfsa_fsa *fsa, const pfsa_event **event,
                                                 pfsa_error *err);

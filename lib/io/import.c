@@ -60,6 +60,13 @@ pfsa_status pfsa_import_finish(pfsa_arena *arena, const pfsa_import *import, con
     if (draft->states.count < n_states)
         pfsa_import_note(import, "%s: dropped %d of %d states, which no string passes through",
                          where, n_states - draft->states.count, n_states);
+    for (int32_t q = 0; q < (*fsa)->n_states; q++) {
+        if (!(*fsa)->reachable[q]) {
+            pfsa_import_note(import, "%s: state '%.60s' cannot be reached from the start", where,
+                             (*fsa)->states.name[q]);
+            break;
+        }
+    }
     return PFSA_OK;
 }
 

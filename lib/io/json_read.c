@@ -84,9 +84,11 @@ static pfsa_status read_element(const json_t *json, const pfsa_json_dtype *dtype
         memcpy(to, narrow ? (void *)&single : (void *)&wide, dtype->size);
         return PFSA_OK;
     }
-    int64_t wide = json_integer_value(json);
+    double real = json_real_value(json); /* some writers make 1.0 of 1 */
+    bool whole = json_is_real(json) && fabs(real) <= 0x1p53 && real == floor(real);
+    int64_t wide = whole ? (int64_t)real : json_integer_value(json);
     int32_t small = (int32_t)wide;
-    if (!json_is_integer(json) || (narrow && small != wide))
+    if (!(whole || json_is_integer(json)) || (narrow && small != wide))
         return fail_form("each item", "an integer that fits the dtype", err);
     memcpy(to, narrow ? (void *)&small : (void *)&wide, dtype->size);
     return PFSA_OK;

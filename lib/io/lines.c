@@ -207,14 +207,46 @@ pfsa_status pfsa_lines_split(pfsa_lines *lines, pfsa_error *err) {
     return PFSA_OK;
 }
 
+bool pfsa_lines_is_quoted(const char *field) {
+    size_t length = strlen(field);
+    return length >= 2 && field[0] == '"' && field[length - 1] == '"';
+}
+
+/* Within quotes, two quotes are one. */
+static void unquote(char *field) {
+    char *to = field;
+    for (const char *from = field + 1; from[1]; from++) {
+        from += from[0] == '"' && from[1] == '"' && from[2];
+        *to++ = *from;
+    }
+    *to = '\0';
+}
+
+pfsa_status pfsa_lines_split_quoted(pfsa_lines *lines, pfsa_error *err) {
+    PFSA_TRY(pfsa_lines_split(lines, err));
+    if (lines->n_fields == 0 || !pfsa_lines_is_quoted(lines->field[0]))
+        return PFSA_OK;
+    size_t n = 0;
+    for (size_t i = 0; i < lines->n_fields; i++) {
+        if (pfsa_lines_is_quoted(lines->field[i]))
+            unquote(lines->field[i]);
+        if (lines->field[i][0])
+            lines->field[n++] = lines->field[i];
+    }
+    lines->n_fields = n;
+    return PFSA_OK;
+}
+
 pfsa_status pfsa_lines_next(pfsa_lines *lines, pfsa_error *err) {
     for (;;) {
         PFSA_TRY(pfsa_lines_read(lines, err));
         if (!lines->text)
             return PFSA_OK;
         char first = lines->text[strspn(lines->text, " \t")];
-        if (first && first != '#')
-            return pfsa_lines_split(lines, err);
+        if (first != '#')
+            PFSA_TRY(pfsa_lines_split_quoted(lines, err));
+        if (lines->n_fields)
+            return PFSA_OK;
     }
 }
 

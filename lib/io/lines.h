@@ -38,7 +38,14 @@ PFSA_MUST_USE pfsa_status pfsa_lines_read(pfsa_lines *lines, pfsa_error *err);
  * (HFST's spellings), @_LF_@ and @_CR_@ stand for those characters. */
 PFSA_MUST_USE pfsa_status pfsa_lines_split(pfsa_lines *lines, pfsa_error *err);
 
-/* Reads and splits the next line that is neither blank nor a comment (one that starts with #).
+/* As pfsa_lines_split. But if the first field is between double quotes, as spreadsheets can save
+ * them all, the quotes around each field are taken off, and empty fields are dropped. */
+PFSA_MUST_USE pfsa_status pfsa_lines_split_quoted(pfsa_lines *lines, pfsa_error *err);
+
+/* Whether a field is between double quotes. */
+bool pfsa_lines_is_quoted(const char *field);
+
+/* Reads and so splits the next line that is neither blank nor a comment (one that starts with #).
  * At the end, `text` is NULL and there are no fields. */
 PFSA_MUST_USE pfsa_status pfsa_lines_next(pfsa_lines *lines, pfsa_error *err);
 

@@ -109,29 +109,58 @@ static pfsa_status read_rau(reader *r, pfsa_error *err) {
     return read_plain(r, &labels, err);
 }
 
-/* Plain text has no header to vouch for it, so look for the ways that it is usually misread. */
-static pfsa_status check_plain(const reader *r, pfsa_error *err) {
-    const pfsa_strings *s = r->strings;
-    size_t longest = 0, word = 0, comment = 0; /* the last two are indices plus 1 */
+/* Indices of strings, plus 1, that suggest that a plain text means something else. */
+typedef struct doubts {
+    size_t word;    /* the first to begin with several characters */
+    size_t comment; /* the first to begin with # */
+    size_t padding; /* the first empty one, if all after it are empty too */
+    bool spaced;    /* some string has two symbols */
+    bool unquoted;  /* some string is not between quotes */
+} doubts;
+
+static doubts find_doubts(const pfsa_strings *s) {
+    doubts d = {0};
+    bool ending = true;
     for (size_t i = s->corpus.n_strings; i-- > 0;) {
         size_t length;
         const int32_t *string = pfsa_corpus_string(&s->corpus, i, &length);
-        const char *first = length ? s->alphabet.name[string[0]] : " ";
-        longest = length > longest ? length : longest;
-        word = first[character_size(first)] ? i + 1 : word;
-        comment = first[0] == '#' ? i + 1 : comment;
+        ending &= length == 0;
+        if (length == 0) {
+            d.padding = ending ? i + 1 : 0;
+            continue;
+        }
+        const char *first = s->alphabet.name[string[0]],
+                   *last = s->alphabet.name[string[length - 1]];
+        d.word = first[character_size(first)] ? i + 1 : d.word;
+        d.comment = first[0] == '#' ? i + 1 : d.comment;
+        d.spaced |= length > 1;
+        d.unquoted |= first[0] != '"' || !first[1] || last[strlen(last) - 1] != '"';
     }
-    if (longest == 1 && word && !r->import->strings_only && !r->import->symbols)
-        return pfsa_fail(err, PFSA_EDATA,
-                         "%s:%zu: no line has spaces between its symbols, so '%.60s' could be one "
-                         "symbol or several; say which with --split spaces or --split chars",
-                         s->name, s->line[word - 1],
-                         s->alphabet.name[s->corpus.symbols[s->corpus.offsets[word - 1]]]);
-    if (comment)
-        pfsa_import_note(r->import,
-                         "%s:%zu: read as a string, since plain text has no comments; "
-                         "--split spaces silences this",
-                         s->name, s->line[comment - 1]);
+    return d;
+}
+
+/* Plain text has no header to vouch for it, so look for the ways that it is usually misread. */
+static pfsa_status check_plain(const reader *r, pfsa_error *err) {
+    const pfsa_strings *s = r->strings;
+    doubts d = find_doubts(s);
+    bool alphabet_known = r->import->strings_only || r->import->symbols;
+    if (d.word && !alphabet_known && !(d.spaced && d.unquoted)) {
+        const char *word = s->alphabet.name[s->corpus.symbols[s->corpus.offsets[d.word - 1]]];
+        const char *doubt =
+            !d.unquoted           ? "every line is in quotes; take them off, or keep them with"
+            : strpbrk(word, ",;") ? "only spaces and tabs separate fields; use those, or keep each "
+                                    "line as one symbol with"
+                                  : "no line has spaces between its symbols, so this could be one "
+                                    "symbol or several; say which with --split chars or";
+        return pfsa_fail(err, PFSA_EDATA, "%s:%zu: '%.60s': %s --split spaces", s->name,
+                         s->line[d.word - 1], word, doubt);
+    }
+    if (d.comment)
+        pfsa_import_note(r->import, "%s:%zu: read as a string, since plain text has no comments",
+                         s->name, s->line[d.comment - 1]);
+    if (d.padding > 1)
+        pfsa_import_note(r->import, "%s:%zu: blank lines at the end are read as empty strings",
+                         s->name, s->line[d.padding - 1]);
     return PFSA_OK;
 }
 
@@ -174,7 +203,8 @@ static pfsa_status read_counted(reader *r, bool labelled, pfsa_error *err) {
     PFSA_TRY(pfsa_lines_next(lines, err));
     if (lines->n_fields != 2)
         return pfsa_lines_fail(lines, err,
-                               "the first line must be two numbers, of strings and of symbols");
+                               "the first line must be two numbers, of strings and of symbols; for "
+                               "strings without their lengths, use --from text");
     PFSA_TRY(pfsa_lines_int(lines, lines->field[0], "count of strings", 0, INT32_MAX, &count, err));
     PFSA_TRY(pfsa_lines_int(lines, lines->field[1], "count of symbols", 0, PFSA_MAX_SYMBOLS, &size,
                             err));

@@ -87,9 +87,21 @@ EOF
     rejects '--from att or --from text' '0 1 1 1\n0 1 2 2\n1\n'
     pfsa-import --from att input 2>&1 >stream | grep 'input:1: .* use --acceptor'
     rejects "input:2: the weight '0,5' has a decimal comma" '0 1 a 1\n1 1 a 0,5\n1 0,5\n'
-    rejects 'input:2: no line has spaces between its symbols' 'a\nabba\n'
+    rejects "input:2: 'abba': no line has spaces between its symbols" 'a\nabba\n'
     [ "$(strings 'a\nabé a \n' --split chars)" = 'a;a b é @_SPACE_@ a;' ]
     [ "$(strings 'a\nabba\n' --split spaces)" = 'a;abba;' ]
+}
+
+@test "what a spreadsheet adds is understood, refused or noted" {
+    [ "$(arcs '"0"\t"1"\t"a"""\t"1"\n""\t""\n"1"\t""\t""\t"1"\n')" = '0 1 a" 1;1 1;' ]
+    rejects "input:1: '1.0' and '1' would be two states" '0 1.0 a a\n1 0 b b\n0\n'
+    rejects "input:1: the start would be 'Parity'" 'Parity\n0 1 a a\n1\n'
+    rejects 'only spaces and tabs separate fields' '0,1,a,1\n1,,,1\n'
+    rejects 'every line is in quotes' '"a b"\n"b"\n'
+    rejects 'input:1: the first line must be two numbers' 'Sample\n3 2\n3 0 1 1\n0\n1 1\n'
+    rejects 'input:1: not JSON Lines' '// today\n{"type": "x"}\n'
+    printf '0 1 a 1.0\n1 1.0\nTotal 2.0\n' | pfsa-import 2>&1 >stream | grep "'Total' cannot be reached"
+    printf 'a b\nb\n\n\n' | pfsa-import 2>&1 >stream | grep 'stdin:3: blank lines at the end'
 }
 
 @test "faults in AT&T text are named" {

@@ -1,0 +1,82 @@
+#include "fuzz.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/json.h"
+#include "io/record.h"
+
+void fuzz_fail(const char *what, const char *detail) {
+    fprintf(stderr, "failed: %s %s\n", what, detail);
+    abort();
+}
+
+bool fuzz_accepts(pfsa_status status, pfsa_error *err) {
+    FUZZ_ASSERT(status == PFSA_OK || err->message[0]);
+    err->message[0] = '\0';
+    return status == PFSA_OK;
+}
+
+pfsa_input *fuzz_input(const fuzz_case *c) {
+    pfsa_error err[1];
+    pfsa_input *input;
+    FUZZ_MUST(pfsa_input_memory(c->arena, "case", c->bytes, c->size, &input, err));
+    return input;
+}
+
+pfsa_output *fuzz_output(pfsa_arena *arena) {
+    pfsa_error err[1];
+    pfsa_output *output;
+    FUZZ_MUST(pfsa_output_memory(arena, &output, err));
+    return output;
+}
+
+pfsa_input *fuzz_reopen(pfsa_arena *arena, const pfsa_output *output) {
+    fuzz_case c = {.arena = arena};
+    c.bytes = (const uint8_t *)pfsa_output_bytes(output, &c.size);
+    return fuzz_input(&c);
+}
+
+pfsa_status fuzz_take_table(fuzz_case *c, pfsa_symbol_table *table,
+                            const pfsa_symbol_table **symbols, pfsa_error *err) {
+    *symbols = NULL;
+    for (size_t at = 0; at + 4 <= c->size; at++) {
+        if (memcmp(c->bytes + at, "\n==\n", 4) != 0)
+            continue;
+        pfsa_lines lines;
+        PFSA_TRY(pfsa_lines_init(c->arena, fuzz_input(&(fuzz_case){c->arena, c->bytes, at}), &lines,
+                                 err));
+        c->bytes += at + 4;
+        c->size -= at + 4;
+        *symbols = table;
+        return pfsa_symbol_table_read(c->arena, &lines, table, err);
+    }
+    return PFSA_OK;
+}
+
+void fuzz_check_json(pfsa_arena *arena, const pfsa_value *record) {
+    pfsa_error err[1];
+    pfsa_output *json = fuzz_output(arena), *before = fuzz_output(arena),
+                *after = fuzz_output(arena);
+    pfsa_json_reader reader;
+    pfsa_value back;
+    size_t size, size_after;
+    FUZZ_MUST(pfsa_json_write(arena, record, json, err));
+    FUZZ_MUST(pfsa_json_open(arena, fuzz_reopen(arena, json), &reader, err));
+    FUZZ_MUST(pfsa_json_read(arena, &reader, &back, err));
+    FUZZ_MUST(pfsa_record_write(before, record, err));
+    FUZZ_MUST(pfsa_record_write(after, &back, err));
+    const char *bytes = pfsa_output_bytes(before, &size);
+    const char *bytes_after = pfsa_output_bytes(after, &size_after);
+    FUZZ_ASSERT(size == size_after && memcmp(bytes, bytes_after, size) == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    fuzz_case c = {pfsa_arena_new(), bytes, size};
+    pfsa_error err = {0};
+    FUZZ_ASSERT(c.arena);
+    (void)fuzz_accepts(fuzz_run(&c, &err), &err);
+    pfsa_arena_free(c.arena);
+    return 0;
+}

@@ -1,0 +1,62 @@
+/* AT&T text, PAutomaC models and symbol tables. */
+#include "fuzz.h"
+#include "io/att.h"
+#include "io/dot.h"
+#include "io/pautomac.h"
+
+static int32_t count_reachable_arcs(const pfsa_fsa *fsa) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < fsa->n_arcs; i++)
+        count += fsa->reachable[fsa->arcs[i].source];
+    return count;
+}
+
+static void check_automaton(pfsa_arena *arena, const pfsa_fsa *fsa, pfsa_error *err) {
+    pfsa_output *output = fuzz_output(arena);
+    pfsa_import import = {.weights = PFSA_WEIGHTS_PROB};
+    pfsa_lines lines;
+    const pfsa_fsa *back;
+    pfsa_dot_write(fsa, "", fuzz_output(arena));
+    if (!fuzz_accepts(
+            pfsa_att_write(arena, fsa, (pfsa_att_style){.probabilities = true}, output, err), err))
+        return;
+    FUZZ_MUST(pfsa_lines_init(arena, fuzz_reopen(arena, output), &lines, err));
+    FUZZ_MUST(pfsa_att_read(arena, &import, &lines, &back, err));
+    FUZZ_ASSERT(back && count_reachable_arcs(back) == count_reachable_arcs(fsa));
+}
+
+static pfsa_status read_all(const fuzz_case *c, const pfsa_import *import, pfsa_error *err) {
+    pfsa_input *input = fuzz_input(c);
+    pfsa_format format;
+    pfsa_lines lines;
+    const pfsa_fsa *fsa;
+    PFSA_TRY(pfsa_import_detect(c->arena, import, input, &format, err));
+    PFSA_TRY(pfsa_lines_init(c->arena, input, &lines, err));
+    do {
+        PFSA_TRY((format == PFSA_FORMAT_ATT ? pfsa_att_read : pfsa_pautomac_read)(
+            c->arena, import, &lines, &fsa, err));
+        if (fsa)
+            check_automaton(c->arena, fsa, err);
+    } while (fsa && format == PFSA_FORMAT_ATT);
+    return PFSA_OK;
+}
+
+pfsa_status fuzz_run(const fuzz_case *c, pfsa_error *err) {
+    static const pfsa_import imports[] = {
+        {0},
+        {.acceptor = true, .normalize = PFSA_NORMALIZE_LOCAL},
+        {.weights = PFSA_WEIGHTS_NEGLOG, .normalize = PFSA_NORMALIZE_GLOBAL},
+        {.weights = PFSA_WEIGHTS_PROB, .normalize = PFSA_NORMALIZE_GLOBAL},
+    };
+    fuzz_case rest = *c;
+    pfsa_symbol_table table;
+    const pfsa_symbol_table *symbols;
+    PFSA_TRY(fuzz_take_table(&rest, &table, &symbols, err));
+    for (size_t i = 0; i < PFSA_COUNT(imports); i++) {
+        pfsa_import import = imports[i];
+        import.automata_only = true;
+        import.symbols = symbols;
+        (void)fuzz_accepts(read_all(&rest, &import, err), err);
+    }
+    return PFSA_OK;
+}
