@@ -7,10 +7,11 @@ static pfsa_status shape(pfsa_arena *arena, pfsa_model *model, pfsa_error *err) 
     size_t classes = (size_t)model->n_symbols + 1, latents = (size_t)model->settings.latents;
     size_t width = (size_t)model->settings.width, pairs = (classes - 1) * latents + 1;
     bool has_lstm = model->settings.generator == PFSA_GENERATOR_LSTM;
-    if (!has_lstm && pfsa_size_mul(pairs, latents * classes) > PFSA_MAX_BIVAE_TABLE)
+    size_t blocks = latents > PFSA_BIVAE_LAGS ? latents : PFSA_BIVAE_LAGS;
+    if (pfsa_size_mul(blocks * classes, latents * classes) > PFSA_MAX_BIVAE_TABLE)
         return pfsa_fail(err, PFSA_ELIMIT,
-                         "the Markov generator's table for %d symbols and %zu latents has over %d "
-                         "entries; use fewer --latents, or --generator lstm",
+                         "the bivae's tables for %d symbols and %zu latents have over %d entries; "
+                         "use fewer symbols or --latents",
                          model->n_symbols, latents, PFSA_MAX_BIVAE_TABLE);
     const struct {
         const char *name;
@@ -52,10 +53,9 @@ pfsa_bivae pfsa_bivae_view(const pfsa_model *model) {
 pfsa_status pfsa_bivae_new(pfsa_arena *arena, const pfsa_model *model, pfsa_bivae *net,
                            size_t *count, pfsa_error *err) {
     *net = pfsa_bivae_view(model);
-    *count = pfsa_model_count_params(model) + (size_t)net->latents * (size_t)net->classes;
+    *count = pfsa_model_count_params(model) + pfsa_bivae_count_hindsight(net);
     float *next;
     PFSA_ALLOC(arena, next, *count);
-    net->tensor[0] = next;
     for (size_t i = 0; i < model->n_tensors; i++) {
         net->tensor[i] = next;
         next += pfsa_tensor_count(&model->tensors[i]);
@@ -82,7 +82,8 @@ pfsa_elbo pfsa_bivae_total(pfsa_bivae_pass *pass, pfsa_suffixes *batch, const do
         for (; i < batch->trie.n_strings && !pfsa_suffixes_full(batch); i++)
             pfsa_suffixes_add(batch, i, weights ? weights[i] : 1);
         pfsa_suffixes_finish(batch, 1);
-        pfsa_elbo elbo = pfsa_bivae_forward(pass, (pfsa_bivae_goal){.entropy = 1}, &rng);
+        pfsa_elbo elbo =
+            pfsa_bivae_forward(pass, (pfsa_bivae_goal){.entropy = 1, .precise = true}, &rng);
         total.reconstruction += elbo.reconstruction;
         total.regularisation += elbo.regularisation;
     }

@@ -10,7 +10,10 @@
 #include "ops/latent.h"
 #include "ops/ops.h"
 
-/* The most entries in the Markov generator's table, (S K + 1) K V. */
+/* In the warm-up a latent predicts this many symbols before it, each at half the weight of the
+ * last. One is not enough where the evidence for a branch lies beyond a fixed stretch. */
+#define PFSA_BIVAE_LAGS 4
+/* The most that K V V times the greater of K and the lags may be: the largest table's entries. */
 #define PFSA_MAX_BIVAE_TABLE 20000000
 
 enum {
@@ -26,7 +29,8 @@ enum {
     PFSA_BIVAE_EMISSION_BIAS,
     PFSA_BIVAE_LSTM, /* [4 H, H], for that generator alone */
     PFSA_BIVAE_LSTM_BIAS,
-    PFSA_BIVAE_HINDSIGHT, /* [K, V], not in a model: logits of the previous symbol, given z */
+    /* [lags, V, K, V], not in a model: logits of an earlier symbol, given (x, z) */
+    PFSA_BIVAE_HINDSIGHT,
     PFSA_BIVAE_TENSORS
 };
 
@@ -36,6 +40,10 @@ typedef struct pfsa_bivae {
     bool has_lstm;
     float *tensor[PFSA_BIVAE_TENSORS];
 } pfsa_bivae;
+
+static inline size_t pfsa_bivae_count_hindsight(const pfsa_bivae *net) {
+    return PFSA_BIVAE_LAGS * (size_t)net->classes * (size_t)net->latents * (size_t)net->classes;
+}
 
 /* A view of a model's own tensors. */
 pfsa_bivae pfsa_bivae_view(const pfsa_model *model);
@@ -53,10 +61,11 @@ typedef struct pfsa_bivae_goal {
     /* Minus the bound, with the entropy of q weighted by this. */
     float entropy;
     /* Or the warm-up. The generator has the same loss with q held fixed. The encoder's is the
-     * cross-entropy of the previous symbol (or the start) given z, plus `balance` times the tokens
-     * times minus the entropy of the mean q. */
+     * cross-entropy of the earlier symbols (or the start) given (x, z), less `balance` times the
+     * entropy, at each token, of the batch's mean q for that token's symbol. */
     bool warm;
     float balance;
+    bool precise; /* draw many more paths for the LSTM generator, as for a measurement */
 } pfsa_bivae_goal;
 
 /* Working memory for the batches of one pfsa_suffixes. */

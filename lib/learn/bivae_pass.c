@@ -4,8 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Paths of latents drawn for each distinct string, under the LSTM generator. */
-enum { SAMPLES = 4 };
+/* Under the LSTM generator, paths of latents are drawn in groups of SAMPLES. Each distinct string
+ * has one group, and more from a spare number of tokens, which strings share by their weights. */
+enum { SAMPLES = 4, SPARE = 64, PRECISE_SPARE = 2048 };
 /* The Markov generator leaves out pasts that q makes less likely than this. */
 #define NEGLIGIBLE 1e-10f
 #define MAX_PASS_BYTES ((size_t)8 << 30)
@@ -76,7 +77,7 @@ pfsa_status pfsa_bivae_pass_new(pfsa_arena *arena, pfsa_ops *ops, const pfsa_biv
                                 pfsa_error *err) {
     size_t width = (size_t)net->width, latents = (size_t)net->latents;
     size_t classes = (size_t)net->classes, tokens = batch->max_tokens;
-    size_t pasts = net->has_lstm ? SAMPLES * tokens : (size_t)net->pairs;
+    size_t pasts = net->has_lstm ? SAMPLES * (tokens + PRECISE_SPARE + 1) : (size_t)net->pairs;
     size_t rows = net->has_lstm ? 2 * pasts : pasts;
     size_t floats = pfsa_size_add(pfsa_size_mul(rows, 10 * width + 2 * latents * (classes + 1)),
                                   tokens * (4 * width + 8 * latents));
@@ -95,9 +96,10 @@ pfsa_status pfsa_bivae_pass_new(pfsa_arena *arena, pfsa_ops *ops, const pfsa_biv
     PFSA_ALLOC(arena, p->spare, pasts * width);
     PFSA_TRY(new_laws(arena, &p->prior, pasts, latents, err));
     PFSA_TRY(new_laws(arena, &p->emission, pasts * latents, classes, err));
-    PFSA_ALLOC(arena, p->links, tokens * (latents + SAMPLES));
-    PFSA_TRY(new_laws(arena, &p->evenness, 1, latents, err));
-    PFSA_TRY(new_laws(arena, &p->hindsight, latents, classes, err));
+    PFSA_ALLOC(arena, p->links,
+               pasts + tokens * (latents + PFSA_BIVAE_LAGS * (PFSA_BIVAE_LAGS + 1)));
+    PFSA_TRY(new_laws(arena, &p->evenness, PFSA_BIVAE_LAGS * classes, latents, err));
+    PFSA_TRY(new_laws(arena, &p->hindsight, PFSA_BIVAE_LAGS * classes * latents, classes, err));
     return net->has_lstm ? new_lstm(arena, p, rows, err) : PFSA_OK;
 }
 
@@ -229,15 +231,26 @@ static int32_t draw_latent(const pfsa_laws *posterior, int32_t position, pfsa_rn
     return (int32_t)k;
 }
 
-/* Lays out SAMPLES paths of each string step by step, side by side. Each link is its own past. */
+static void start_paths(pfsa_bivae_pass *p) {
+    const pfsa_suffixes *batch = p->batch;
+    float spare = p->goal.precise ? PRECISE_SPARE : SPARE;
+    for (int32_t n = 0; n < batch->n_levels; n++)
+        for (int32_t row = batch->level[n]; row < batch->level[n + 1]; row++) {
+            float weight = batch->whole[row];
+            int32_t paths =
+                weight > 0 ? SAMPLES * (1 + (int32_t)(weight / batch->weight[0] * spare) / (n + 1))
+                           : 0;
+            for (int32_t m = 0; m < paths; m++) {
+                p->pair[p->n_links] = p->net->pairs - 1;
+                add_link(p, (int32_t)p->n_links, row, batch->symbol[row], weight / (float)paths);
+            }
+        }
+}
+
+/* Lays out the paths step by step, a group's side by side. Each link is its own past. */
 static void draw_paths(pfsa_bivae_pass *p, pfsa_rng *rng) {
     const pfsa_suffixes *batch = p->batch;
-    for (int32_t row = 0; row < batch->n_rows; row++)
-        for (int m = 0; batch->whole[row] > 0 && m < SAMPLES; m++) {
-            int32_t i = (int32_t)p->n_links;
-            p->pair[i] = p->net->pairs - 1;
-            add_link(p, i, row, batch->symbol[row], batch->whole[row] / SAMPLES);
-        }
+    start_paths(p);
     p->steps[0] = p->first_past = (int32_t)p->n_links;
     for (int32_t i = 0; i < p->first_past; i++)
         p->previous[p->first_past + i] = i;
@@ -271,7 +284,7 @@ static void run_lstm(pfsa_bivae_pass *p, pfsa_rng *rng) {
 }
 
 /* REINFORCE: a drawn latent is credited with the scores after it, less the mean of those that the
- * string's other paths have there. Scores become sums to the end of the string. */
+ * group's other paths have there. Scores become sums to the end of the string. */
 static void credit_lstm(pfsa_bivae_pass *p) {
     int32_t latents = p->net->latents;
     for (int32_t group = p->n_pasts - SAMPLES; group >= p->first_past; group -= SAMPLES) {
@@ -317,24 +330,47 @@ pfsa_elbo pfsa_bivae_forward(pfsa_bivae_pass *p, pfsa_bivae_goal goal, pfsa_rng 
     return elbo;
 }
 
-/* The encoder's loss in the warm-up has the form of a bound with one past: its emission is the
- * hindsight table, and a prior of -balance * log(mean q) gives the other term's gradient. */
-static void credit_hindsight(pfsa_bivae_pass *p, const pfsa_bivae *gradient) {
+/* Links each position to the symbols before it. A past is a lag and the position's own symbol. */
+static void link_hindsight(pfsa_bivae_pass *p) {
     const pfsa_suffixes *batch = p->batch;
-    size_t latents = (size_t)p->net->latents, size = latents * p->net->classes * sizeof(float);
-    float *mean = memset(p->evenness.prob, 0, latents * sizeof *mean), tokens = 0;
+    int32_t classes = p->net->classes;
     p->n_links = 0;
-    for (int32_t row = 0; row < batch->n_rows; row++) {
-        tokens += batch->weight[row];
+    for (int32_t row = 0; row < batch->n_rows; row++)
+        for (int32_t near = 0, at = row; near < PFSA_BIVAE_LAGS; near++, at = batch->rest[at]) {
+            /* `at` is this far into the suffix, so longer lags reach the start of a whole one. */
+            for (int32_t lag = near; batch->whole[row] > 0 && lag < PFSA_BIVAE_LAGS; lag++)
+                add_link(p, lag * classes + batch->symbol[at], at, classes - 1,
+                         batch->whole[row] / (float)(1 << lag));
+            if (!at)
+                break;
+            add_link(p, near * classes + batch->symbol[batch->rest[at]], batch->rest[at],
+                     batch->symbol[row], batch->weight[row] / (float)(1 << near));
+        }
+}
+
+/* A prior of -balance * log(mean q), at the first lag, has the gradient of the balance term. */
+static void weigh_evenness(pfsa_bivae_pass *p) {
+    const pfsa_suffixes *batch = p->batch;
+    size_t latents = (size_t)p->net->latents, count = latents * p->net->classes;
+    float *mass = memset(p->evenness.prob, 0, count * sizeof *mass);
+    for (int32_t row = 0; row < batch->n_rows; row++)
         for (size_t k = 0; k < latents; k++)
-            mean[k] += batch->weight[row] * p->posterior.prob[row * latents + k];
-        if (batch->whole[row] > 0)
-            add_link(p, 0, row, p->net->classes - 1, batch->whole[row]);
-        if (row)
-            add_link(p, 0, batch->rest[row], batch->symbol[row], batch->weight[row]);
+            mass[batch->symbol[row] * latents + k] +=
+                batch->weight[row] * p->posterior.prob[row * latents + k];
+    for (size_t first = 0; first < count; first += latents) {
+        float total = 0;
+        for (size_t i = first; i < first + latents; i++)
+            total += mass[i];
+        for (size_t i = first; total > 0 && i < first + latents; i++)
+            p->evenness.log[i] = -p->goal.balance * logf(fmaxf(mass[i] / total, NEGLIGIBLE));
     }
-    for (size_t k = 0; k < latents; k++)
-        p->evenness.log[k] = -p->goal.balance * logf(fmaxf(mean[k] / tokens, NEGLIGIBLE));
+}
+
+/* The encoder's loss in the warm-up has the form of a bound, with the hindsight table to emit. */
+static void credit_hindsight(pfsa_bivae_pass *p, const pfsa_bivae *gradient) {
+    size_t size = pfsa_bivae_count_hindsight(p->net) * sizeof(float);
+    link_hindsight(p);
+    weigh_evenness(p);
     memcpy(p->hindsight.log, p->net->tensor[PFSA_BIVAE_HINDSIGHT], size);
     pfsa_latent_softmax(&p->hindsight);
     pfsa_latent_expect(

@@ -1,5 +1,5 @@
 /* Training the bisequential VAE. On the bound alone the generator learns to do without the latents,
- * so a warm-up first makes them carry what a suffix tells of the symbol before it. */
+ * so a warm-up first makes them carry what a suffix tells of the symbols before it. */
 #include "learn/bivae.h"
 
 #include "linalg/cpu.h"
@@ -12,10 +12,11 @@ enum {
     /* A batch of long strings ends early, at this many tokens for each string that was asked. */
     TOKENS_A_STRING = 16
 };
-#define WARM_SHARE 0.4  /* of the steps */
-#define DECAY_SHARE 0.5 /* of the steps: the last, over which the rate falls to 0 */
-#define BALANCE 0.3     /* at the first step; without it one latent takes every position */
-#define ENTROPY_WEIGHT 0.5
+#define WARM_SHARE 0.4     /* of the steps */
+#define DECAY_SHARE 0.5    /* of the steps: the last, over which the rate falls to 0 */
+#define BALANCE 0.3        /* at the first step; without it one latent takes every position */
+#define ENTROPY_WEIGHT 0.5 /* below 1 it drives q to certainty, and leaks low enough to prune */
+#define ENCODER_GAIN 1.5f
 /* A checkpoint replaces the kept one unless its loss a token is this much above the least so far.
  * A few validation strings can show overfitting, but not the last small gains. */
 #define SLACK 0.01
@@ -41,14 +42,32 @@ static void fill_normal(pfsa_rng *rng, float *x, size_t count, double deviation)
         x[i] = (float)(deviation * pfsa_rng_normal(rng));
 }
 
+/* A random orthogonal matrix [n, n] (by Gram-Schmidt), times `gain`. */
+static void fill_orthogonal(pfsa_rng *rng, float *matrix, size_t n, float gain) {
+    fill_normal(rng, matrix, n * n, 1);
+    for (float *row = matrix; row < matrix + n * n; row += n)
+        for (const float *other = matrix; other <= row; other += n) {
+            float dot = 0;
+            for (size_t k = 0; k < n; k++)
+                dot += row[k] * other[k];
+            for (size_t k = 0; k < n; k++)
+                row[k] = other < row ? row[k] - dot / (gain * gain) * other[k]
+                                     : row[k] * gain / sqrtf(dot);
+        }
+}
+
+/* The encoder starts with large inputs and a recurrence that forgets nothing, so that its states
+ * already tell suffixes apart. From small weights the latents settle on counting positions. */
 static void initialise(trainer *t) {
     const pfsa_bivae *net = &t->net;
+    size_t width = (size_t)net->width;
     for (size_t i = 0; i < t->adam.count; i++)
         t->adam.value[i] = (float)((2 * pfsa_rng_uniform(&t->rng) - 1) / sqrt(net->width));
+    fill_normal(&t->rng, net->tensor[PFSA_BIVAE_INPUT], (size_t)net->classes * width, ENCODER_GAIN);
+    fill_orthogonal(&t->rng, net->tensor[PFSA_BIVAE_RECURRENT], width, ENCODER_GAIN);
     fill_normal(&t->rng, net->tensor[PFSA_BIVAE_PAIRS],
                 pfsa_tensor_count(&t->model->tensors[PFSA_BIVAE_PAIRS]), 0.5);
-    fill_normal(&t->rng, net->tensor[PFSA_BIVAE_HINDSIGHT], (size_t)net->latents * net->classes,
-                0.1);
+    fill_normal(&t->rng, net->tensor[PFSA_BIVAE_HINDSIGHT], pfsa_bivae_count_hindsight(net), 0.1);
 }
 
 static pfsa_status prepare(pfsa_arena *scratch, trainer *t, pfsa_error *err) {
@@ -99,7 +118,8 @@ static pfsa_status diverged(int64_t step, pfsa_error *err) {
 /* Takes step number `step`, from 1, at the rate `lr`. */
 static pfsa_status update(trainer *t, int64_t step, double lr, pfsa_error *err) {
     double warmth = 1 - (double)(step - 1) / (WARM_SHARE * (double)t->model->settings.steps);
-    pfsa_bivae_goal goal = {ENTROPY_WEIGHT, warmth > 0, (float)(BALANCE * warmth)};
+    pfsa_bivae_goal goal = {
+        .entropy = ENTROPY_WEIGHT, .warm = warmth > 0, .balance = (float)(BALANCE * warmth)};
     t->tokens += (int64_t)next_batch(t);
     pfsa_elbo elbo = pfsa_bivae_forward(t->train_pass, goal, &t->rng);
     t->loss += elbo.reconstruction + elbo.regularisation;

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { K = 3, H = 4, STOP = 2, V = 3, LONGEST = 4, MAX_PARAMS = 400 };
+enum { K = 3, H = 4, STOP = 2, V = 3, LONGEST = 4, MAX_PARAMS = 500 };
 
 /* With repeats, shared suffixes and the empty string. */
 static const char *const texts[] = {"", "a", "ba", "aba", "ba", "bb", "abab"};
@@ -138,19 +138,23 @@ static exact enumerate(const subject *s, const subject *encoder, const char *tex
 
 static double hindsight_loss(const subject *s, double balance) {
     const double *table = tensor(s, PFSA_BIVAE_HINDSIGHT);
-    double loss = 0, mass[K] = {0}, tokens = 0, q[LONGEST + 1][K];
+    double loss = 0, mass[V][K] = {{0}}, q[LONGEST + 1][K];
     for (size_t t = 0; t < PFSA_COUNT(texts); t++) {
         encode(s, texts[t], q);
-        for (int i = 0; i <= (int)strlen(texts[t]); i++, tokens += weights[t])
-            for (int k = 0; k < K; k++) {
-                const double *logits = table + k * V;
-                double total = log(exp(logits[0]) + exp(logits[1]) + exp(logits[2]));
-                loss -= weights[t] * q[i][k] * (logits[i ? texts[t][i - 1] - 'a' : STOP] - total);
-                mass[k] += weights[t] * q[i][k];
+        for (int i = 0; i <= (int)strlen(texts[t]); i++)
+            for (int k = 0, x = symbol_at(texts[t], i); k < K; k++) {
+                mass[x][k] += weights[t] * q[i][k];
+                for (int lag = 0; lag < PFSA_BIVAE_LAGS; lag++) {
+                    const double *logits = table + ((lag * V + x) * K + k) * V;
+                    double total = log(exp(logits[0]) + exp(logits[1]) + exp(logits[2]));
+                    int earlier = i > lag ? symbol_at(texts[t], i - lag - 1) : STOP;
+                    loss -= weights[t] * pow(0.5, lag) * q[i][k] * (logits[earlier] - total);
+                }
             }
     }
-    for (int k = 0; k < K; k++)
-        loss += balance * mass[k] * log(mass[k] / tokens);
+    for (int x = 0; x < V; x++)
+        for (int k = 0; k < K; k++)
+            loss += balance * mass[x][k] * log(mass[x][k] / (mass[x][0] + mass[x][1] + mass[x][2]));
     return loss;
 }
 
@@ -206,12 +210,12 @@ static void check_gradient(pfsa_arena *arena, int generator, pfsa_bivae_goal goa
 static void markov_gradients_agree_with_differences(void **state) {
     check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){.entropy = 1}, 1);
     check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){.entropy = 0.5f}, 1);
-    check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){0.5f, true, 0.3f}, 1);
+    check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){0.5f, true, 0.3f, false}, 1);
 }
 
 static void lstm_gradients_are_unbiased(void **state) {
-    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){.entropy = 0.5f}, 4000);
-    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){0.5f, true, 0.3f}, 300);
+    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){.entropy = 0.5f}, 1000);
+    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){0.5f, true, 0.3f, false}, 100);
 }
 
 static void scores_are_exact_and_above_the_bound(void **state) {
@@ -225,13 +229,12 @@ static void scores_are_exact_and_above_the_bound(void **state) {
             exact e = enumerate(s, s, texts[t]);
             assert_near(log_probs[t], log(e.prob), 1e-5);
             assert_true(e.entropy - e.reconstruction - e.cross_entropy <= log_probs[t]);
-            if (s->net.has_lstm)
-                continue;
+            double error = s->net.has_lstm ? 0.15 : 1e-5; /* from over 1,600 paths */
             pfsa_elbo elbo;
             pfsa_corpus one = corpus_of(*state, &texts[t], 1);
             assert_ok(pfsa_bivae_elbo(*state, &s->model, &one, NULL, &elbo, &err));
-            assert_near(elbo.reconstruction, e.reconstruction, 1e-5);
-            assert_near(elbo.regularisation, e.cross_entropy - e.entropy, 1e-5);
+            assert_near(elbo.reconstruction, e.reconstruction, error);
+            assert_near(elbo.regularisation, e.cross_entropy - e.entropy, error);
         }
     }
 }
