@@ -24,6 +24,7 @@ void pfsa_trial_set_scores(pfsa_arena *arena, pfsa_value *trial, const char *lea
         pfsa_value_set(arena, &field, "next.log_prob",
                        pfsa_value_array(arena, PFSA_F64, log_laws, 2, shape));
     }
+    pfsa_value_drop(arena, trial, "scores"); /* the latest stage goes last */
     pfsa_value_put(arena, trial, "scores", field);
 }
 
