@@ -12,18 +12,18 @@ setup_file() {
 @test "without a model, strings are scored under the automaton, over all paths" {
     printf 'a\na a a\na a b\nb a\n\n' >strings.txt
     pfsa-import "$DATA/nonsequential.att" | lmscore --text strings.txt --next >scored
-    pfsa-export --table scores scored >scores
-    [ "$(column learner <scores | uniq)" = automaton ]
-    [ "$(column index <scores | xargs)" = "0 1 2 3 4" ]
-    [ "$(column length <scores | xargs)" = "1 3 3 2 0" ]
-    mapfile -t got < <(column log_prob <scores)
+    pfsa-export --table scores scored >scores.tsv
+    [ "$(column learner <scores.tsv | uniq)" = automaton ]
+    [ "$(column index <scores.tsv | xargs)" = "0 1 2 3 4" ]
+    [ "$(column length <scores.tsv | xargs)" = "1 3 3 2 0" ]
+    mapfile -t got < <(column log_prob <scores.tsv)
     near "${got[0]}" "$(awk 'BEGIN { printf "%.15f", -log(3) }')" 1e-9
     near "${got[1]}" "$(awk 'BEGIN { printf "%.15f", -log(27) }')" 1e-9
     near "${got[2]}" "$(awk 'BEGIN { printf "%.15f", -log(16) }')" 1e-9
     [ "${got[*]:3}" = "-inf -inf" ]
-    pfsa-export --table next scored >next
-    [ "$(column symbol <next | tail -n 3 | xargs)" = "a b </s>" ]
-    mapfile -t got < <(column prob <next)
+    pfsa-export --table next scored >next.tsv
+    [ "$(column symbol <next.tsv | tail -n 3 | xargs)" = "a b </s>" ]
+    mapfile -t got < <(column prob <next.tsv)
     [ "${got[*]:9:3}" = "NA NA NA" ]
     near "${got[12]}" 0.75 1e-9
     near "${got[13]}" 0.25 1e-9

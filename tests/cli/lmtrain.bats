@@ -18,12 +18,12 @@ for t in streams.trials("/dev/stdin"):
 @test "a learner is named by the settings that apply to it, and ids add the run and the seed" {
     corpus -o c
     lmtrain --arch transformer,counts,ngram "${TINY[@]}" --heads 4 --ngram-order 2 --repeat 2 \
-        --seed 3 c | pfsa-export --table curve >curve
-    [ "$(column learner <curve | uniq | xargs)" = "transformer,width=8,lr=0.02,max-epochs=2,valid=10 \
+        --seed 3 c | pfsa-export --table curve >curve.tsv
+    [ "$(column learner <curve.tsv | uniq | xargs)" = "transformer,width=8,lr=0.02,max-epochs=2,valid=10 \
 counts,valid=10 ngram,valid=10,ngram-order=2" ]
-    [ "$(column id <curve | tail -n 1)" = "$(field id <c)/ngram,valid=10,ngram-order=2,run=1,seed=3" ]
+    [ "$(column id <curve.tsv | tail -n 1)" = "$(field id <c)/ngram,valid=10,ngram-order=2,run=1,seed=3" ]
     tokens=$(($(pfsa-export --table corpora c | column symbols) + 30))
-    [ "$(column tokens <curve | xargs)" = \
+    [ "$(column tokens <curve.tsv | xargs)" = \
         "$tokens $((2 * tokens)) $tokens $((2 * tokens)) $tokens $tokens $tokens $tokens" ]
 }
 
@@ -61,9 +61,9 @@ counts,valid=10 ngram,valid=10,ngram-order=2" ]
     lmtrain "${TINY[@]}" alone attached >m
     [ "$(field model.settings.loss <m | xargs)" = "nll nll" ]
     [ "$(field model.learner <m | uniq)" = lstm,width=8,lr=0.02,max-epochs=2,valid=10 ]
-    pfsa-export m | column tokens >tokens
-    [ "$(sed -n 1p tokens)" -le $((all - 6)) ]
-    [ "$(sed -n 3p tokens)" = "$all" ]
+    pfsa-export m | column tokens >trained
+    [ "$(sed -n 1p trained)" -le $((all - 6)) ]
+    [ "$(sed -n 3p trained)" = "$all" ]
     [[ $(lmtrain "${TINY[@]}" --loss kl attached | field model.learner) = *,loss=kl,* ]]
     refuses 1 "use --loss nll" lmtrain --loss kl alone
     refuses 1 "use --arch ngram" lmtrain --arch counts alone
@@ -140,7 +140,7 @@ for t in scored:
     # The input stops short without ending, so the run cannot finish before it is killed.
     mkfifo pipe
     exec 8<>pipe
-    "${train[@]}" --cache cache pipe >cut 3>&- &
+    "${train[@]}" --cache cache pipe >partial 3>&- &
     head -c $(($(wc -c <c) * 3 / 4)) c >&8
     for _ in $(seq 2000); do
         if [ "$(find . -name '*.model' | wc -l)" -ge 2 ]; then break; fi

@@ -1,0 +1,34 @@
+# `make check-torch` compares lmtrain with PyTorch. It is not part of `make test`, as it downloads
+# PyTorch and takes minutes. check-torch-agree, check-torch-seeds and check-torch-speed are its
+# parts. TORCH_PYTHON=PATH names a Python that already has torch, safetensors, numpy and msgpack.
+
+TORCH_ENV := $(BUILD)/torch
+TORCH_PYTHON ?= $(TORCH_ENV)/bin/python
+TORCH_PARTS := agree seeds speed
+TORCH_NEEDS := all $(BUILD)/bench/gradients \
+	$(if $(filter $(TORCH_ENV)/%,$(TORCH_PYTHON)),$(TORCH_ENV)/installed)
+RUN_TORCH = PATH='$(abspath $(BUILD))/bin:$(abspath $(BUILD))/bench':"$$PATH" \
+	PYTHONDONTWRITEBYTECODE=1 '$(TORCH_PYTHON)' tests/bench/torch/check.py
+
+.PHONY: check-torch $(addprefix check-torch-,$(TORCH_PARTS))
+
+# PyPI's wheel has the same CPU kernels as the CPU build, but is gigabytes larger.
+$(TORCH_ENV)/installed:
+	python3 -m venv $(TORCH_ENV)
+	$(TORCH_ENV)/bin/pip install -q numpy msgpack safetensors
+	$(TORCH_ENV)/bin/pip install -q --retries 1 --index-url https://download.pytorch.org/whl/cpu \
+		torch || $(TORCH_ENV)/bin/pip install -q torch
+	touch $@
+
+$(BUILD)/bench/gradients: $(call objects,tests/bench/torch/gradients.c) $(LIBCLI) $(LIBPFSA)
+	$(call say,LD)
+	@mkdir -p $(@D)
+	$(Q)$(LINK)
+
+bench-programs: $(BUILD)/bench/gradients
+
+check-torch: $(TORCH_NEEDS)
+	@$(RUN_TORCH) $(TORCH_PARTS)
+
+$(addprefix check-torch-,$(TORCH_PARTS)): check-torch-%: $(TORCH_NEEDS)
+	@$(RUN_TORCH) $*

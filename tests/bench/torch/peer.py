@@ -1,0 +1,179 @@
+"""lmtrain's two networks and its recipe, in PyTorch's own modules.
+
+load() reads what `pfsa-export --to safetensors` writes. For speed PyTorch gets its best: one
+thread, tensors prepared in advance, fused Adam and flushed denormals. Batches are padded, which on
+a CPU is faster than packing them, and the padding is not counted as tokens.
+"""
+
+import itertools
+import json
+import math
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+Settings = dict[str, Any]  # as in model.settings
+
+torch.set_num_threads(1)
+torch.set_flush_denormal(True)
+
+
+class Lstm(nn.Module):
+    """There is no start token: the first prediction is made from the initial state."""
+
+    def __init__(self, n_symbols: int, settings: Settings) -> None:
+        super().__init__()
+        width, layers, rate = settings["width"], settings["layers"], settings["dropout"]
+        self.embedding = nn.Embedding(n_symbols + 1, width)
+        self.initial_state = nn.Parameter(torch.zeros(layers, width))
+        self.lstm = nn.LSTM(width, width, layers, dropout=rate if layers > 1 else 0)
+        self.dropout = nn.Dropout(rate)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From [positions, strings], whose first row is the start, to logits."""
+        hidden = self.initial_state.tanh()[:, None].expand(-1, inputs.shape[1], -1).contiguous()
+        features = hidden[-1:]
+        if len(inputs) > 1:
+            embedded = self.dropout(self.embedding(inputs[1:]))
+            outputs, _ = self.lstm(embedded, (hidden, torch.zeros_like(hidden)))
+            features = torch.cat([features, outputs])
+        return nn.functional.linear(self.dropout(features), self.embedding.weight)
+
+
+class Transformer(nn.Module):
+    """The stop's embedding is also the start token's."""
+
+    def __init__(self, n_symbols: int, settings: Settings) -> None:
+        super().__init__()
+        width, rate = settings["width"], settings["dropout"]
+        self.embedding = nn.Embedding(n_symbols + 1, width)
+        layer = nn.TransformerEncoderLayer(
+            width, settings["heads"], 4 * width, rate, norm_first=True
+        )
+        self.encoder = nn.TransformerEncoder(
+            layer, settings["layers"], nn.LayerNorm(width), enable_nested_tensor=False
+        )
+        self.dropout = nn.Dropout(rate)
+        self.by_length: dict[int, tuple[Tensor, Tensor]] = {}
+
+    def positions_and_mask(self, length: int) -> tuple[Tensor, Tensor]:
+        if length not in self.by_length:
+            width = self.embedding.embedding_dim
+            unit = torch.arange(width, dtype=torch.float64)
+            angles = torch.arange(length)[:, None] / 10000 ** ((unit - unit % 2) / width)
+            positions = torch.where(unit % 2 == 0, angles.sin(), angles.cos()).float()
+            mask = nn.Transformer.generate_square_subsequent_mask(length)
+            self.by_length[length] = positions[:, None], mask
+        return self.by_length[length]
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        positions, mask = self.positions_and_mask(len(inputs))
+        embedded = self.embedding(inputs) * math.sqrt(self.embedding.embedding_dim) + positions
+        features = self.encoder(self.dropout(embedded), mask, is_causal=True)
+        return nn.functional.linear(features, self.embedding.weight)
+
+
+def build(arch: str, n_symbols: int, settings: Settings) -> nn.Module:
+    """A network with the recipe's initial weights."""
+    model = Lstm(n_symbols, settings) if arch == "lstm" else Transformer(n_symbols, settings)
+    for name, parameter in model.named_parameters():
+        if ".norm" not in name:
+            nn.init.uniform_(parameter, -0.1, 0.1)
+    return model
+
+
+def load(path: str) -> nn.Module:
+    """A saved network, without dropout."""
+    with safe_open(path, "pt") as file:
+        about = file.metadata()
+    model = build(about["arch"], len(json.loads(about["alphabet"])), json.loads(about["settings"]))
+    model.load_state_dict(load_file(path))
+    return model.eval()
+
+
+@dataclass
+class Example:
+    symbols: list[int]
+    targets: Tensor  # [length + 1, n_symbols + 1]: a law at each position
+
+
+@dataclass
+class Batch:
+    inputs: Tensor  # [positions, strings]
+    targets: Tensor  # [positions, strings, n_symbols + 1], and 0 past a string's end
+    tokens: int
+    entropy: float  # of all the targets
+
+
+def make_batch(examples: list[Example]) -> Batch:
+    start = examples[0].targets.shape[1] - 1
+    pad = nn.utils.rnn.pad_sequence
+    targets = pad([example.targets for example in examples])
+    return Batch(
+        pad([torch.tensor([start, *example.symbols]) for example in examples]),
+        targets,
+        sum(len(example.targets) for example in examples),
+        float(torch.special.entr(targets.double()).sum()),
+    )
+
+
+def make_batches(examples: list[Example], max_tokens: int) -> list[Batch]:
+    """Sorted by length, as many strings to a batch as fit."""
+    groups: list[list[Example]] = []
+    room = 0
+    for example in sorted(examples, key=lambda example: len(example.symbols)):
+        if len(example.targets) > room:
+            groups.append([])
+            room = max_tokens
+        groups[-1].append(example)
+        room -= len(example.targets)
+    return [make_batch(group) for group in groups]
+
+
+def cross_entropy(model: nn.Module, batch: Batch) -> Tensor:
+    """Summed over the batch's tokens."""
+    logits = model(batch.inputs).flatten(0, 1)
+    return nn.functional.cross_entropy(logits, batch.targets.flatten(0, 1), reduction="sum")
+
+
+def mean_loss(model: nn.Module, batches: list[Batch]) -> float:
+    model.eval()
+    with torch.no_grad():
+        total = sum(float(cross_entropy(model, batch)) - batch.entropy for batch in batches)
+    return total / sum(batch.tokens for batch in batches)
+
+
+class Trainer:
+    def __init__(self, arch: str, n_symbols: int, settings: Settings, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.order = random.Random(seed)
+        self.settings = settings
+        self.model = build(arch, n_symbols, settings)
+        self.parameters = list(self.model.parameters())
+        self.adam = torch.optim.Adam(self.parameters, settings["lr"], fused=True)
+
+    def epoch(self, batches: list[Batch]) -> None:
+        self.model.train()
+        for batch in self.order.sample(batches, len(batches)):
+            self.adam.zero_grad()
+            torch.autograd.backward(cross_entropy(self.model, batch) / batch.tokens)
+            nn.utils.clip_grad_norm_(self.parameters, self.settings["clip"], foreach=True)
+            self.adam.step()
+
+    def fit(self, train: list[Batch], valid: list[Batch]) -> tuple[float, int]:
+        """The whole schedule. Returns the best validation loss, and the number of epochs."""
+        best, since_gain = math.inf, 0
+        for epoch in itertools.count(1):
+            self.epoch(train)
+            loss = mean_loss(self.model, valid)
+            best, since_gain = (loss, 0) if loss < best else (best, since_gain + 1)
+            if since_gain >= self.settings["patience"] or epoch >= self.settings["max-epochs"]:
+                break
+            if since_gain and since_gain % self.settings["lr-patience"] == 0:
+                self.adam.param_groups[0]["lr"] /= 2
+        return best, epoch
