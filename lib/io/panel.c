@@ -4,7 +4,7 @@
 
 #include "io/svg.h"
 
-#define MAX_MARKED 30     /* a line with more points has no markers */
+#define MAX_MARKED 30     /* a panel with a longer line has no markers */
 #define MAX_BOLD_LINES 12 /* a panel with more lines to a group draws them faint */
 #define RESOLUTION 0.5    /* points closer than this, in pixels, are drawn as one */
 #define BAND_REACH 10.0   /* a log axis follows a band down to its point over this */
@@ -14,7 +14,7 @@ typedef struct canvas {
     pfsa_output *output;
     pfsa_axis x, y;
     size_t group;
-    bool faint;
+    bool faint, marked;
 } canvas;
 
 const char *pfsa_panel_dashes(pfsa_stroke stroke) {
@@ -183,7 +183,7 @@ static void draw_markers(const canvas *c, const pfsa_point *points, size_t count
         bool hollow = point->apart || point->line->stroke != PFSA_SOLID;
         bool alone =
             (i == 0 || !is_joined(c, point - 1)) && (i + 1 == count || !is_joined(c, point + 1));
-        bool wanted = point->apart || alone || (count <= MAX_MARKED && !c->faint);
+        bool wanted = point->apart || alone || c->marked;
         if (isnan(point->y) || (is_placed(c, point) && !wanted))
             continue;
         double x = x_at(c, point->x), y = y_at(c, point->y);
@@ -198,22 +198,23 @@ static void draw_markers(const canvas *c, const pfsa_point *points, size_t count
     }
 }
 
-/* Whether some group has so many lines that they are better seen as a cloud. */
-static bool is_crowded(const pfsa_point *points, size_t count) {
+/* Many lines of one group are better seen as a cloud, and long ones without markers. */
+static void choose_style(canvas *c, const pfsa_point *points, size_t count) {
     const char *group = NULL;
-    size_t lines = 0;
-    for (size_t at = 0; at < count; at += pfsa_figure_line_size(points + at, count - at)) {
+    c->marked = true;
+    for (size_t at = 0, lines = 0, size; at < count; at += size) {
+        size = pfsa_figure_line_size(points + at, count - at);
         lines = points[at].line->group == group ? lines + 1 : 1;
         group = points[at].line->group;
-        if (lines > MAX_BOLD_LINES)
-            return true;
+        c->faint |= lines > MAX_BOLD_LINES;
+        c->marked &= size <= MAX_MARKED && !c->faint;
     }
-    return false;
 }
 
 void pfsa_panel_draw(pfsa_output *output, const pfsa_figure *figure, const pfsa_names *groups,
                      const pfsa_axis *y_axis, const pfsa_point *points, size_t count) {
-    canvas c = {output, x_axis(figure, points, count), *y_axis, 0, is_crowded(points, count)};
+    canvas c = {.output = output, .x = x_axis(figure, points, count), .y = *y_axis};
+    choose_style(&c, points, count);
     draw_frame(&c, points->line, figure->zero_line);
     for (size_t at = 0, size; at < count; at += size) {
         size = pfsa_figure_line_size(points + at, count - at);

@@ -330,11 +330,10 @@ pfsa_status pfsa_plot_write(pfsa_arena *arena, pfsa_plot *plot, pfsa_output *out
         infinite |= isinf(figure->points[i].y) != 0;
     }
     if (!any)
-        return pfsa_fail(
-            err, PFSA_EDATA, "nothing to draw: %s",
-            plot->table == PFSA_PLOT_ESTIMATES && figure->count ? views[plot->y].if_empty
-            : plot->table == PFSA_PLOT_CURVE ? "no model has a learning curve; train a network"
-                                             : "the input is empty, or all of it was skipped");
+        return pfsa_fail(err, PFSA_EDATA, "nothing to draw: %s",
+                         plot->table == PFSA_PLOT_ESTIMATES && figure->count
+                             ? views[plot->y].if_empty
+                             : "the input is empty, or all of it was skipped");
     if (infinite)
         figure->note = pfsa_text_format(arena, "%s Arrowheads: infinite.", figure->note);
     PFSA_TRY(pfsa_arena_check(arena, err));

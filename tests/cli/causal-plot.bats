@@ -121,3 +121,50 @@ PY
     refuses 2 'are for estimates' causal-plot --table bins --x strings
     refuses 2 'no such line' causal-plot --y diff --reweighted
 }
+
+@test "bins are drawn far below the range of a double, with a hollow tail" {
+    printf 'q q a 0.001\nq 0.999\n' | pfsa-import --from att --acceptor |
+        binpush --event any --order 200 | causal-plot >bins.svg
+    check <<'PY'
+(panel,) = find(tree.parse("bins.svg").getroot(), "panel")
+x, y = reader(panel, "x"), reader(panel, "y", lambda digits, power: log10(digits) + power)
+(line,), (tail,) = find(panel, "stroke"), find(panel, "point")
+assert len(vertices(line)) == 200 and tail.get("fill") == "#fff"
+for across, down in vertices(line) + vertices(tail):
+    assert abs(y(down) + 3 * x(across)) < 1
+assert round(x(vertices(tail)[0][0])) == 200
+PY
+}
+
+@test "learning curves and errors by length show their tables" {
+    pfsa-gen --family nonsequential | cdraw --strings 20 |
+        lmtrain -q --arch lstm --width 8 --max-epochs 4 --valid 5 -o model
+    lmscore --by-length 1,5,20 model -o lengths
+    for name in model lengths; do
+        causal-plot --y-scale linear "$name" >"$name.svg"
+        pfsa-export "$name" >"$name.tsv"
+    done
+    check <<'PY'
+import csv
+for name, columns in [("model", ["valid_loss", "train_loss"]),
+                      ("lengths", ["mean_abs_log_ratio", "max_abs_log_ratio"])]:
+    (panel,) = find(tree.parse(name + ".svg").getroot(), "panel")
+    rows, y = list(csv.DictReader(open(name + ".tsv"), delimiter="\t")), reader(panel, "y")
+    for column, line in zip(columns, find(panel, "stroke"), strict=True):
+        want = [float(row[column]) for row in rows if row[column] != "NA"]
+        assert np.allclose([y(p[1]) for p in vertices(line)], want, atol=0.002 * (y(0) - y(HEIGHT)))
+PY
+    kldecomp --prefixes 2 model -o measured
+    refuses 1 'run causal-agg first' causal-plot measured
+    causal-plot --table curve --y-scale linear measured | cmp - model.svg
+    refuses 1 'binpush' causal-plot --table bins model
+}
+
+@test "a cut stream draws nothing, and leaves an old figure as it was" {
+    pfsa-gen --family parity-free --weights 3 | binpush --event any | head -c -3 >short
+    refuses 1 short causal-plot short
+    [ ! -s refused.out ]
+    echo old >old.svg
+    refuses 1 short causal-plot -o old.svg short
+    [ "$(cat old.svg)" = old ]
+}
