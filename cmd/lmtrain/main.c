@@ -14,13 +14,15 @@ static const char *valid_path, *cache_path, *device;
 static bool dry_run;
 
 static const pfsa_option options[] = {
-    {"arch", "LIST", "the learners", "lstm", .words = &archs, .choices = PFSA_ARCH_NAMES},
+    {"arch", "LIST", "any of lstm, transformer, bivae, counts and ngram", "lstm", .words = &archs,
+     .choices = PFSA_ARCH_NAMES},
     {"repeat", "R", "models of each learner for each corpus", "1", .integer = &repeat, .low = 1,
      .high = 1e9},
     {"valid-file", "FILE", "validate on these strings", .text = &valid_path, .unrecorded = true},
     {"cache", "DIR", "keep each finished model here, and reuse it", .text = &cache_path,
      .unrecorded = true},
-    {"device", "NAME", "where networks are trained", "cpu", .text = &device, .choices = "cpu|cuda"},
+    {"device", "NAME", "where networks are trained: cpu or cuda", "cpu", .text = &device,
+     .choices = "cpu|cuda"},
     {"dry-run", NULL, "count models, tokens and cache hits, and train nothing", .flag = &dry_run,
      .unrecorded = true},
     {0}};
