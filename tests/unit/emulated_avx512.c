@@ -17,6 +17,15 @@ static void masked_store(float *to, uint16_t lanes, simde__m512 x) {
     memcpy(to, &x, __builtin_popcount(lanes) * sizeof *to);
 }
 
+/* Estimates with the error of the real ones. */
+static simde__m512 estimate_reciprocal(simde__m512 x) {
+    return simde_mm512_div_ps(simde_mm512_set1_ps(1 - 0x1p-14f), x);
+}
+
+#undef _mm512_rcp14_ps
+#undef _mm512_rsqrt14_ps
+#define _mm512_rcp14_ps estimate_reciprocal
+#define _mm512_rsqrt14_ps(x) estimate_reciprocal(simde_mm512_sqrt_ps(x))
 #undef _mm512_shuffle_f32x4
 #define _mm512_shuffle_f32x4 simde_mm512_shuffle_f32x4
 #undef _mm512_maskz_loadu_ps

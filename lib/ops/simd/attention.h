@@ -37,15 +37,17 @@ INLINE void spread(float *to, const window *w, const float *from, size_t stride)
 }
 
 /* scores[keys, LANES] = keys[keys, size] queries[size, LANES], with keys (or values) in qkv. */
-INLINE void match(float *scores, const window *w, const float *keys, const float *queries) {
-    multiply_panel(&(panel){w->n_keys, LANES, w->size, .a = keys, .a_row = 3 * w->width,
-                            .a_depth = 1, queries, .c = scores, .c_row = LANES});
+static void match(float *scores, const window *w, const float *keys, const float *queries) {
+    tiles(&(panel){w->n_keys, LANES, w->size, .a = keys, .a_row = 3 * w->width, .a_depth = 1,
+                   queries, .b_row = LANES, .c = scores, .c_row = LANES},
+          1);
 }
 
 /* mixed[size, LANES] = values[keys, size]' weights[keys, LANES], with values (or keys) in qkv. */
-INLINE void mix(float *mixed, const window *w, const float *values, const float *weights) {
-    multiply_panel(&(panel){w->size, LANES, w->n_keys, .a = values, .a_row = 1,
-                            .a_depth = 3 * w->width, weights, .c = mixed, .c_row = LANES});
+static void mix(float *mixed, const window *w, const float *values, const float *weights) {
+    tiles(&(panel){w->size, LANES, w->n_keys, .a = values, .a_row = 1, .a_depth = 3 * w->width,
+                   weights, .b_row = LANES, .c = mixed, .c_row = LANES},
+          1);
 }
 
 /* ln(x) for 1 <= x < 2^127: with x = 2^n m, the series of 2 atanh((m - 1) / (m + 1)). */
@@ -124,14 +126,13 @@ static void softmax_backward(float *scores, float *dscores, const pfsa_attention
 /* dkeys[keys, size] += weights[keys, queries] rows[queries, size], with dkeys in dqkv. */
 static void credit(pfsa_ops *ops, float *dkeys, const window *w, const float *weights,
                    const float *rows, size_t stride) {
-    float *packed = ((pfsa_host *)ops->context)->block;
-    for (size_t d = 0; d < w->size; d += BEST_VECTORS * LANES) {
-        size_t columns = least(BEST_VECTORS * LANES, w->size - d);
-        pack(packed, rows + w->query * stride + d, stride, w->n_queries, columns);
-        multiply_panel(&(panel){w->n_keys, columns, w->n_queries, .a = weights, .a_row = LANES,
-                                .a_depth = 1, packed, .start = dkeys + d, .start_row = 3 * w->width,
-                                .c = dkeys + d, .c_row = 3 * w->width});
-    }
+    product p = {.whole = {w->n_keys, w->size, w->n_queries, .a = weights, .a_row = LANES,
+                           .a_depth = 1, rows + w->query * stride, stride, .start = dkeys,
+                           .start_row = 3 * w->width, .c = dkeys, .c_row = 3 * w->width}};
+    if (w->size >= LANES && w->size <= BEST_VECTORS * LANES)
+        multiply_panel(&p.whole);
+    else
+        multiply_blocks(ops, &p);
 }
 
 static void attention_backward(pfsa_ops *ops, const pfsa_attention_backward_args *b) {

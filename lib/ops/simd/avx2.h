@@ -55,6 +55,10 @@ INLINE vec smaller(vec a, vec b) {
     return _mm256_min_ps(a, b);
 }
 
+INLINE vec reciprocal(vec x) {
+    return 1 / x;
+}
+
 INLINE vec root(vec x) {
     return _mm256_sqrt_ps(x);
 }
@@ -71,20 +75,18 @@ INLINE float max_lanes(vec x) {
     return x[0] > x[1] ? x[0] : x[1];
 }
 
-INLINE void transpose(vec x[LANES]) {
-    vec y[LANES];
-    UNROLL for (int i = 0; i < LANES; i += 4) {
-        vec a = _mm256_unpacklo_ps(x[i], x[i + 1]), b = _mm256_unpacklo_ps(x[i + 2], x[i + 3]);
-        vec c = _mm256_unpackhi_ps(x[i], x[i + 1]), d = _mm256_unpackhi_ps(x[i + 2], x[i + 3]);
-        y[i] = _mm256_shuffle_ps(a, b, 0x44);
-        y[i + 1] = _mm256_shuffle_ps(a, b, 0xee);
-        y[i + 2] = _mm256_shuffle_ps(c, d, 0x44);
-        y[i + 3] = _mm256_shuffle_ps(c, d, 0xee);
-    }
+INLINE void load_columns(vec columns[4], const float *const rows[LANES], size_t at) {
+    vec x[4];
     UNROLL for (int i = 0; i < 4; i++) {
-        x[i] = _mm256_permute2f128_ps(y[i], y[i + 4], 0x20);
-        x[i + 4] = _mm256_permute2f128_ps(y[i], y[i + 4], 0x31);
+        x[i] = _mm256_castps128_ps256(_mm_loadu_ps(rows[i] + at));
+        x[i] = _mm256_insertf128_ps(x[i], _mm_loadu_ps(rows[i + 4] + at), 1);
     }
+    vec a = _mm256_unpacklo_ps(x[0], x[1]), b = _mm256_unpacklo_ps(x[2], x[3]);
+    vec c = _mm256_unpackhi_ps(x[0], x[1]), d = _mm256_unpackhi_ps(x[2], x[3]);
+    columns[0] = _mm256_shuffle_ps(a, b, 0x44);
+    columns[1] = _mm256_shuffle_ps(a, b, 0xee);
+    columns[2] = _mm256_shuffle_ps(c, d, 0x44);
+    columns[3] = _mm256_shuffle_ps(c, d, 0xee);
 }
 
 #endif

@@ -49,8 +49,16 @@ INLINE vec smaller(vec a, vec b) {
     return _mm512_min_ps(a, b);
 }
 
+/* The divider is no wider than for AVX2, so these take an estimate and a step of Newton's method.
+ */
+INLINE vec reciprocal(vec x) {
+    vec y = _mm512_rcp14_ps(x);
+    return madd(y, madd(-x, y, splat(1)), y);
+}
+
 INLINE vec root(vec x) {
-    return _mm512_sqrt_ps(x);
+    vec y = _mm512_rsqrt14_ps(larger(splat(1e-36f), x)), estimate = x * y;
+    return madd(madd(-estimate, estimate, x), y * 0.5f, estimate);
 }
 
 INLINE float sum_lanes(vec x) {
@@ -67,27 +75,21 @@ INLINE float max_lanes(vec x) {
     return x[0] > x[1] ? x[0] : x[1];
 }
 
-/* Transposes each 4 by 4 square, then the 4 by 4 arrangement of the squares. */
-INLINE void transpose(vec x[LANES]) {
-    vec y[LANES];
-    UNROLL for (int i = 0; i < LANES; i += 4) {
-        vec a = _mm512_unpacklo_ps(x[i], x[i + 1]), b = _mm512_unpacklo_ps(x[i + 2], x[i + 3]);
-        vec c = _mm512_unpackhi_ps(x[i], x[i + 1]), d = _mm512_unpackhi_ps(x[i + 2], x[i + 3]);
-        y[i] = _mm512_shuffle_ps(a, b, 0x44);
-        y[i + 1] = _mm512_shuffle_ps(a, b, 0xee);
-        y[i + 2] = _mm512_shuffle_ps(c, d, 0x44);
-        y[i + 3] = _mm512_shuffle_ps(c, d, 0xee);
-    }
+/* Loads that insert do half of the shuffling, and never straddle cache lines. */
+INLINE void load_columns(vec columns[4], const float *const rows[LANES], size_t at) {
+    vec x[4];
     UNROLL for (int i = 0; i < 4; i++) {
-        vec a = _mm512_shuffle_f32x4(y[i], y[i + 4], 0x88);
-        vec b = _mm512_shuffle_f32x4(y[i + 8], y[i + 12], 0x88);
-        vec c = _mm512_shuffle_f32x4(y[i], y[i + 4], 0xdd);
-        vec d = _mm512_shuffle_f32x4(y[i + 8], y[i + 12], 0xdd);
-        x[i] = _mm512_shuffle_f32x4(a, b, 0x88);
-        x[i + 4] = _mm512_shuffle_f32x4(c, d, 0x88);
-        x[i + 8] = _mm512_shuffle_f32x4(a, b, 0xdd);
-        x[i + 12] = _mm512_shuffle_f32x4(c, d, 0xdd);
+        x[i] = _mm512_castps128_ps512(_mm_loadu_ps(rows[i] + at));
+        x[i] = _mm512_insertf32x4(x[i], _mm_loadu_ps(rows[i + 4] + at), 1);
+        x[i] = _mm512_insertf32x4(x[i], _mm_loadu_ps(rows[i + 8] + at), 2);
+        x[i] = _mm512_insertf32x4(x[i], _mm_loadu_ps(rows[i + 12] + at), 3);
     }
+    vec a = _mm512_unpacklo_ps(x[0], x[1]), b = _mm512_unpacklo_ps(x[2], x[3]);
+    vec c = _mm512_unpackhi_ps(x[0], x[1]), d = _mm512_unpackhi_ps(x[2], x[3]);
+    columns[0] = _mm512_shuffle_ps(a, b, 0x44);
+    columns[1] = _mm512_shuffle_ps(a, b, 0xee);
+    columns[2] = _mm512_shuffle_ps(c, d, 0x44);
+    columns[3] = _mm512_shuffle_ps(c, d, 0xee);
 }
 
 #endif

@@ -10,19 +10,19 @@
 typedef struct recurrence {
     panel whole;
     blocking plan;
+    const float *packed;
 } recurrence;
 
 static recurrence pack_weights(float *to, const product *p, const pfsa_lstm_args *a) {
     /* With a row or two, only a wide tile has enough sums to hide the latency of each. */
     bool thin = a->rows - a->steps[0] <= (int64_t)tile_rows(MAX_VECTORS) * a->n_steps;
-    recurrence r = {
-        p->whole, plan_blocks(p->whole.columns, p->whole.depth, thin ? MAX_VECTORS : BEST_VECTORS)};
+    size_t vectors = thin ? MAX_VECTORS : BEST_VECTORS;
+    recurrence r = {p->whole, plan_blocks(p->whole.columns, p->whole.depth, vectors), to};
     for (size_t index = 0; index < r.plan.panels; index++)
         for (size_t layer = 0; layer < r.plan.layers; layer++) {
             block at = find_block(&r.whole, r.plan, index, layer);
             pack_block(to + at.packed_at, p, at);
         }
-    r.whole.b = to;
     return r;
 }
 
@@ -36,7 +36,7 @@ static void recur(recurrence *r, size_t rows, const float *a, float *c, bool rev
         for (size_t j = 0; j < layers; j++) {
             block at = find_block(&r->whole, r->plan, reverse ? panels - 1 - i : i,
                                   reverse ? layers - 1 - j : j);
-            multiply_block(&r->whole, at, r->whole.b + at.packed_at, false);
+            multiply_block(&r->whole, at, r->packed + at.packed_at, false);
         }
 }
 

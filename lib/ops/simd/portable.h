@@ -63,6 +63,11 @@ INLINE vec smaller(vec a, vec b) {
     return choose(less(a, b), a, b);
 }
 
+/* These two may be off by a few units in the last place, and roots below 1e-18 by more. */
+INLINE vec reciprocal(vec x) {
+    return 1 / x;
+}
+
 INLINE vec root(vec x) {
     return (vec){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 }
@@ -76,10 +81,11 @@ INLINE float max_lanes(vec x) {
     return pairs[0] > pairs[1] ? pairs[0] : pairs[1];
 }
 
-/* Exchanges the rows and columns of a square. */
-INLINE void transpose(vec x[LANES]) {
-    vec a = x[0], b = x[1], c = x[2], d = x[3];
-    UNROLL for (int i = 0; i < LANES; i++) x[i] = (vec){a[i], b[i], c[i], d[i]};
+/* Lane i of columns[k] is rows[i][at + k], for four columns. */
+INLINE void load_columns(vec columns[4], const float *const rows[LANES], size_t at) {
+    vec x[4];
+    UNROLL for (int i = 0; i < 4; i++) memcpy(&x[i], rows[i] + at, sizeof x[i]);
+    UNROLL for (int k = 0; k < 4; k++) columns[k] = (vec){x[0][k], x[1][k], x[2][k], x[3][k]};
 }
 
 #endif

@@ -13,44 +13,47 @@
 /* c[rows, columns] = start + a b. The fields are a panel's, but b is any matrix. */
 typedef struct product {
     panel whole;
-    size_t b_row;
     bool b_transposed; /* b is stored as [columns, depth] */
 } product;
 
-/* to[rows, columns padded with zeros to whole vectors] = from[rows, columns]. */
+/* Where the vector that covers column i begins, in a row that ends with an overlapping one. */
+INLINE size_t overlapped(size_t i, size_t columns) {
+    return columns < LANES ? 0 : least(i, columns - LANES);
+}
+
+/* Packs from[rows, columns] for a panel. */
 static void pack(float *to, const float *from, size_t stride, size_t rows, size_t columns) {
     for (size_t r = 0; r < rows; r++, from += stride)
         for (size_t i = 0; i < columns; i += LANES, to += LANES)
-            store(to, load_up_to(from + i, columns - i));
+            store(to, load_up_to(from + overlapped(i, columns), columns));
 }
 
-/* Transposes up to LANES rows of up to LANES floats. Writes `written` floats of each new row. */
-INLINE void transpose_square(float *to, size_t to_stride, size_t written, const float *from,
-                             size_t stride, size_t rows, size_t columns) {
-    vec x[LANES];
-    UNROLL for (size_t i = 0; i < LANES; i++) {
-        x[i] = i < rows ? load_up_to(from + i * stride, columns) : ZERO;
+/* Writes `count` floats of each column of up to LANES rows, as a row of `to`. */
+INLINE void transpose_strip(float *to, size_t to_stride, size_t count,
+                            const float *const rows[LANES], size_t columns) {
+    size_t i = 0;
+    for (vec x[4]; i + 4 <= columns; i += 4) {
+        load_columns(x, rows, i);
+        UNROLL for (size_t k = 0; k < 4; k++) store_up_to(to + (i + k) * to_stride, count, x[k]);
     }
-    transpose(x);
-    UNROLL for (size_t i = 0; i < LANES; i++) {
-        if (i < columns)
-            store_up_to(to + i * to_stride, written, x[i]);
-    }
+    for (; i < columns; i++)
+        for (size_t r = 0; r < count; r++)
+            to[i * to_stride + r] = rows[r][i];
 }
 
-/* to[columns, rows] = from[rows, columns]'. With `padded`, new rows end in zeros, as for pack. */
-static void transpose_matrix(float *to, size_t to_stride, bool padded, const float *from,
+/* to[columns, rows] = from[rows, columns]', either plain or packed for a panel. */
+static void transpose_matrix(float *to, size_t to_stride, bool packed, const float *from,
                              size_t stride, size_t rows, size_t columns) {
-    for (size_t r = 0; r < rows; r += LANES)
-        for (size_t i = 0; i < columns; i += LANES) {
-            float *target = to + i * to_stride + r;
-            const float *source = from + r * stride + i;
-            if (r + LANES <= rows && i + LANES <= columns)
-                transpose_square(target, to_stride, LANES, source, stride, LANES, LANES);
-            else
-                transpose_square(target, to_stride, padded ? LANES : rows - r, source, stride,
-                                 rows - r, columns - i);
-        }
+    for (size_t r = 0; r < rows; r += LANES) {
+        const float *strip[LANES];
+        size_t first = overlapped(r, rows);
+        UNROLL for (size_t i = 0; i < LANES; i++) strip[i] =
+            from + least(first + i, rows - 1) * stride;
+        if (packed || rows >= LANES)
+            transpose_strip(to + (packed ? r : first), to_stride, LANES, strip, columns);
+        else
+            transpose_strip(to, to_stride, rows, strip, columns);
+    }
 }
 
 /* Where part number `index` begins, when `total` is cut into `parts` of nearly equal size. */
@@ -91,18 +94,23 @@ INLINE block find_block(const panel *whole, blocking plan, size_t index, size_t 
 static void pack_block(float *to, const product *p, block at) {
     if (p->b_transposed)
         transpose_matrix(to, count_vectors(at.columns) * LANES, true,
-                         p->whole.b + at.column * p->b_row + at.k, p->b_row, at.columns, at.depth);
+                         p->whole.b + at.column * p->whole.b_row + at.k, p->whole.b_row, at.columns,
+                         at.depth);
     else
-        pack(to, p->whole.b + at.k * p->b_row + at.column, p->b_row, at.depth, at.columns);
+        pack(to, p->whole.b + at.k * p->whole.b_row + at.column, p->whole.b_row, at.depth,
+             at.columns);
 }
 
-/* Adds one block's share to c. The first share of each column sets it, from whole->start. */
+/* Adds one block's share to c, from its packed copy or for NULL from b itself. The first share of
+ * each column sets it, from whole->start. */
 INLINE void multiply_block(const panel *whole, block at, const float *packed, bool first) {
     panel p = *whole;
     p.columns = at.columns;
     p.depth = at.depth;
     p.a += at.k * p.a_depth;
-    p.b = packed;
+    p.b = packed ? packed : p.b + at.k * p.b_row + at.column;
+    p.b_row = packed ? count_vectors(at.columns) * LANES : p.b_row;
+    p.packed = packed;
     p.c += at.column;
     if (!first) {
         p.start = p.c;
@@ -113,12 +121,18 @@ INLINE void multiply_block(const panel *whole, block at, const float *packed, bo
     multiply_panel(&p);
 }
 
+/* Whether b serves as it is. Rows far apart, or a round number apart, would evict each other. */
+INLINE bool needs_packing(const product *p) {
+    size_t stride = p->whole.b_row;
+    return p->b_transposed || p->whole.columns < LANES || stride > 512 || stride % 128 == 0;
+}
+
 /* A product with a transposed b and a contiguous a, as dot products. */
 static void multiply_unpacked(const product *q) {
     const panel *p = &q->whole;
     for (size_t j = 0; j < p->columns; j++)
         for (size_t i = 0; i < p->rows; i++) {
-            const float *a = p->a + i * p->a_row, *b = p->b + j * q->b_row;
+            const float *a = p->a + i * p->a_row, *b = p->b + j * p->b_row;
             vec sum = ZERO;
             for (size_t k = 0; k < p->depth; k += LANES)
                 sum = madd(load_up_to(a + k, p->depth - k), load_up_to(b + k, p->depth - k), sum);
@@ -135,49 +149,53 @@ static void multiply_with_blas(const pfsa_blas *blas, const product *q) {
     blas->sgemm(PFSA_BLAS_ROW_MAJOR, plain ? PFSA_BLAS_AS_IS : PFSA_BLAS_TRANSPOSED,
                 q->b_transposed ? PFSA_BLAS_TRANSPOSED : PFSA_BLAS_AS_IS, (int)p->rows,
                 (int)p->columns, (int)p->depth, 1, p->a, (int)(plain ? p->a_row : p->a_depth), p->b,
-                (int)q->b_row, p->start ? 1 : 0, p->c, (int)p->c_row);
+                (int)p->b_row, p->start ? 1 : 0, p->c, (int)p->c_row);
 }
 
-static void multiply(pfsa_ops *ops, const product *p) {
-    pfsa_host *host = ops->context;
-    if (p->b_transposed && p->whole.rows <= FEW_ROWS) {
-        multiply_unpacked(p);
-        return;
-    }
-    if (host->blas.sgemm && p->whole.rows && p->whole.depth) {
-        multiply_with_blas(&host->blas, p);
-        return;
-    }
+static void multiply_blocks(pfsa_ops *ops, const product *p) {
+    float *packed = needs_packing(p) ? ((pfsa_host *)ops->context)->block : NULL;
     blocking plan = plan_blocks(p->whole.columns, p->whole.depth, BEST_VECTORS);
     for (size_t index = 0; index < plan.panels; index++)
         for (size_t layer = 0; layer < plan.layers; layer++) {
             block at = find_block(&p->whole, plan, index, layer);
-            pack_block(host->block, p, at);
-            multiply_block(&p->whole, at, host->block, layer == 0);
+            if (packed)
+                pack_block(packed, p, at);
+            multiply_block(&p->whole, at, packed, layer == 0);
         }
+}
+
+static void multiply(pfsa_ops *ops, const product *p) {
+    const pfsa_host *host = ops->context;
+    if (p->b_transposed && p->whole.rows <= FEW_ROWS)
+        multiply_unpacked(p);
+    else if (host->blas.sgemm && p->whole.rows && p->whole.depth)
+        multiply_with_blas(&host->blas, p);
+    else
+        multiply_blocks(ops, p);
 }
 
 /* y[rows, out] = x[rows, in] weight[out, in]'. */
 INLINE product forward_product(size_t rows, size_t in, size_t out, const float *x,
                                const float *weight, float *y) {
-    panel whole = {rows, out, in, .a = x, .a_row = in, .a_depth = 1, weight, .c = y, .c_row = out};
-    return (product){whole, .b_row = in, .b_transposed = true};
+    panel whole = {rows,         out,    in,          .a = x, .a_row = in,
+                   .a_depth = 1, weight, .b_row = in, .c = y, .c_row = out};
+    return (product){whole, .b_transposed = true};
 }
 
 /* dx[rows, in] = dy[rows, out] weight[out, in]. */
 INLINE product input_product(size_t rows, size_t in, size_t out, const float *dy,
                              const float *weight, float *dx) {
-    panel whole = {rows,         in,     out,     .a = dy,    .a_row = out,
-                   .a_depth = 1, weight, .c = dx, .c_row = in};
-    return (product){whole, .b_row = in};
+    panel whole = {rows,         in,     out,         .a = dy, .a_row = out,
+                   .a_depth = 1, weight, .b_row = in, .c = dx, .c_row = in};
+    return (product){.whole = whole};
 }
 
 /* dweight[out, in] = dy[rows, out]' x[rows, in]. */
 INLINE product weight_product(size_t rows, size_t in, size_t out, const float *dy, const float *x,
                               float *dweight) {
-    panel whole = {out, in,           rows,       .a = dy, .a_row = 1, .a_depth = out,
-                   x,   .c = dweight, .c_row = in};
-    return (product){whole, .b_row = in};
+    panel whole = {out, in,          rows,         .a = dy,    .a_row = 1, .a_depth = out,
+                   x,   .b_row = in, .c = dweight, .c_row = in};
+    return (product){.whole = whole};
 }
 
 #endif

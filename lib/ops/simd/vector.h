@@ -67,11 +67,16 @@ INLINE mask lanes_up_to(size_t n) {
     return at_least(splat_int(n - 1), count_from(0));
 }
 
-/* Lane i is the sum of x[i]'s lanes. Overwrites x. */
-INLINE vec sum_each(vec x[LANES]) {
-    transpose(x);
-    UNROLL for (size_t i = 1; i < LANES; i++) x[0] += x[i];
-    return x[0];
+/* Lane i is the sum of x[i]'s lanes. */
+INLINE vec sum_each(const vec x[LANES]) {
+    const float *rows[LANES];
+    UNROLL for (size_t i = 0; i < LANES; i++) rows[i] = (const float *)&x[i];
+    vec sum = ZERO, columns[4];
+    UNROLL for (size_t at = 0; at < LANES; at += 4) {
+        load_columns(columns, rows, at);
+        sum += (columns[0] + columns[1]) + (columns[2] + columns[3]);
+    }
+    return sum;
 }
 
 /* e^x = 2^n e^r with |r| <= ln(2) / 2, to a few units in the last place. Exactly 0 from -88 down,
@@ -89,12 +94,12 @@ INLINE vec exponential(vec x) {
 }
 
 INLINE vec sigmoid(vec x) {
-    return 1 / (1 + exponential(-x));
+    return reciprocal(1 + exponential(-x));
 }
 
 /* tanh, to an absolute error of about 1e-7. */
 INLINE vec squash(vec x) {
-    return 1 - 2 / (1 + exponential(x + x));
+    return madd(splat(-2), reciprocal(1 + exponential(x + x)), splat(1));
 }
 
 /* x times pfsa_dropout_factor, for the elements from `first` on. */
