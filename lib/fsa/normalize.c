@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "linalg/solve.h"
 
@@ -140,17 +141,48 @@ pfsa_status pfsa_costs_shift_local(pfsa_arena *arena, pfsa_draft *costs, pfsa_er
     return PFSA_OK;
 }
 
+/* Whether following next[q], until it is -1, can go round. `seen` is scratch. */
+static bool has_cycle(const int32_t *next, int32_t *seen, int32_t n) {
+    memset(seen, 0, (size_t)n * sizeof *seen);
+    for (int32_t from = 0; from < n; from++) {
+        int32_t q = from;
+        for (; q >= 0 && !seen[q]; q = next[q])
+            seen[q] = from + 1;
+        if (q >= 0 && seen[q] == from + 1)
+            return true;
+    }
+    return false;
+}
+
+static pfsa_status reach_by_costs(pfsa_arena *arena, const pfsa_draft *costs, bool **reachable,
+                                  pfsa_error *err) {
+    pfsa_draft draft = *costs;
+    PFSA_NEED(draft.arcs = pfsa_arena_copy(arena, costs->arcs, costs->n_arcs, sizeof *draft.arcs));
+    for (size_t i = 0; i < draft.n_arcs; i++)
+        draft.arcs[i].weight = draft.arcs[i].weight < INFINITY;
+    return pfsa_draft_reach(arena, &draft, false, reachable, err);
+}
+
 pfsa_status pfsa_costs_shift_global(pfsa_arena *arena, pfsa_draft *costs, pfsa_error *err) {
     size_t n = (size_t)costs->states.count;
-    double *least;
+    double *least;        /* the cost of the best path so far from each state to a stop */
+    int32_t *next, *seen; /* the state after it on that path */
+    bool *reachable;
     PFSA_NEED(least = pfsa_arena_copy(arena, costs->stop, n, sizeof *least));
-    /* Sweeps go both ways in turn, so that a few suffice for arcs in or against path order. */
-    for (size_t sweep = 0; sweep <= n; sweep++) {
+    PFSA_ALLOC(arena, next, n);
+    PFSA_ALLOC(arena, seen, n);
+    PFSA_TRY(reach_by_costs(arena, costs, &reachable, err));
+    for (size_t q = 0; q < n; q++)
+        next[q] = -1;
+    /* Sweeps go both ways in turn, so that a few suffice for arcs in or against path order. A
+     * cycle among the best paths has a negative cost, and so a weight above 1. */
+    for (size_t sweep = 0; sweep <= n && !has_cycle(next, seen, costs->states.count); sweep++) {
         bool changed = false;
         for (size_t i = 0; i < costs->n_arcs; i++) {
             const pfsa_arc *arc = &costs->arcs[sweep % 2 ? i : costs->n_arcs - 1 - i];
-            if (arc->weight + least[arc->target] < least[arc->source]) {
+            if (reachable[arc->source] && arc->weight + least[arc->target] < least[arc->source]) {
                 least[arc->source] = arc->weight + least[arc->target];
+                next[arc->source] = arc->target;
                 changed = true;
             }
         }

@@ -255,6 +255,22 @@ static pfsa_status settle_symbols(reader *r, int32_t *epsilon, pfsa_error *err) 
     return PFSA_OK;
 }
 
+/* Spreadsheets and data frames turn one column's 1 into 1.0 or 1E+00, and not the other's. */
+static pfsa_status check_spelling(const pfsa_att_rows *rows, int32_t state, size_t line,
+                                  pfsa_error *err) {
+    const char *name = rows->states.name[state];
+    int64_t number;
+    if (!strpbrk(name, ".+") || !pfsa_text_to_int(name, &number))
+        return PFSA_OK;
+    pfsa_digits plain = pfsa_text_real((double)number);
+    int32_t other = pfsa_names_find(&rows->states, plain.text);
+    if (other < 0 || other == state)
+        return PFSA_OK;
+    return pfsa_fail(err, PFSA_EDATA,
+                     "%s:%zu: '%.60s' and '%s' would be two states; write them alike", rows->name,
+                     line, name, plain.text);
+}
+
 /* Faults that would otherwise leave a valid automaton, though not the one that was meant. */
 static pfsa_status check_states(const pfsa_att_rows *rows, pfsa_error *err) {
     const pfsa_att_row *first = rows->row;
@@ -262,14 +278,11 @@ static pfsa_status check_states(const pfsa_att_rows *rows, pfsa_error *err) {
     bool title = isnan(first->weight) && rows->count > 1 && !is_number(start);
     for (size_t i = 0; i < rows->count; i++) {
         const pfsa_att_row *row = &rows->row[i];
-        title &= row->target < 0 || (row->source != first->source && row->target != first->source);
-        const char *name = rows->states.name[row->target < 0 ? row->source : row->target];
-        int64_t number;
-        if (strstr(name, ".0") && pfsa_text_to_int(name, &number) &&
-            pfsa_names_find(&rows->states, pfsa_text_real((double)number).text) >= 0)
-            return pfsa_fail(err, PFSA_EDATA,
-                             "%s:%zu: '%.60s' and '%s' would be two states; write them alike",
-                             rows->name, row->line, name, pfsa_text_real((double)number).text);
+        PFSA_TRY(check_spelling(rows, row->source, row->line, err));
+        if (row->target < 0)
+            continue;
+        PFSA_TRY(check_spelling(rows, row->target, row->line, err));
+        title &= row->source != first->source && row->target != first->source;
     }
     if (title)
         return pfsa_fail(err, PFSA_EDATA,

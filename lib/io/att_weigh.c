@@ -144,9 +144,6 @@ static pfsa_status detect_meaning(pfsa_arena *arena, const pfsa_import *import,
                          "%s:%zu: the weights could be probabilities or negative logarithms; say "
                          "which with --weights prob or --weights neglog",
                          rows->name, rows->row[0].line);
-    if (best->misfit.error > PFSA_SUM_TOLERANCE)
-        pfsa_import_note(import, "%s:%zu: read the weights as %s; --weights sets that", rows->name,
-                         rows->row[0].line, noun_of(best));
     return PFSA_OK;
 }
 
@@ -203,6 +200,9 @@ pfsa_status pfsa_att_weigh(pfsa_arena *arena, const pfsa_import *import, const p
         return fail_reading(rows, &r, err);
     PFSA_TRY(pfsa_import_sort_states(arena, &r.draft, err));
     PFSA_TRY(pfsa_import_finish(arena, &settled, where, &r.draft, fsa, err));
+    if (settled.weights != PFSA_WEIGHTS_NONE && !import->weights && import->normalize)
+        pfsa_import_note(import, "%s: read the weights as %s; --weights sets that", where,
+                         noun_of(&r));
     if (r.lost)
         pfsa_import_note(import, "%s:%zu: a probability below 1e-323 is read as 0", rows->name,
                          r.lost->line);

@@ -156,7 +156,11 @@ static pfsa_format judge(const survey *s, const pfsa_import *import, const char 
     if (format != PFSA_FORMAT_ATT && s->long_counted && most >= 3 &&
         most + OPENING_ENTRIES >= s->n_entries)
         return PFSA_FORMAT_PAUTOMAC;
-    return !format && import->strings_only ? PFSA_FORMAT_TEXT : format;
+    if (format)
+        return format;
+    return import->strings_only ? PFSA_FORMAT_TEXT
+           : import->symbols    ? PFSA_FORMAT_ATT
+                                : PFSA_FORMAT_DETECT;
 }
 
 /* The first bytes of a msgpack map, which no UTF-8 or UTF-16 text has. */

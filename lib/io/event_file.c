@@ -5,9 +5,18 @@
 
 #include <string.h>
 
+/* A comment may follow the count. Before that, a field that starts with # is a name. */
+static size_t count_fields(const pfsa_lines *lines) {
+    size_t least = strcmp(lines->field[0], "arc") == 0 ? 4 : 3;
+    for (size_t i = least; i < lines->n_fields; i++)
+        if (lines->field[i][0] == '#')
+            return i;
+    return lines->n_fields;
+}
+
 static pfsa_status read_count(pfsa_arena *arena, const pfsa_lines *lines, pfsa_count *count,
                               pfsa_error *err) {
-    size_t n = lines->n_fields;
+    size_t n = count_fields(lines);
     const char *word = lines->field[0], *name[3] = {0};
     bool start = strcmp(word, "start") == 0;
     bool fits = start || strcmp(word, "stop") == 0 ? n == 3

@@ -13,6 +13,7 @@ typedef struct reader {
     pfsa_strings *strings;
     int32_t *string; /* the one being read */
     size_t length, capacity;
+    size_t spaces_line; /* the first line of spaces alone, or 0 */
 } reader;
 
 static pfsa_status add_symbol(reader *r, const char *name, pfsa_error *err) {
@@ -93,6 +94,8 @@ static pfsa_status read_plain(reader *r, pfsa_lines *labels, pfsa_error *err) {
             PFSA_TRY(pfsa_lines_split(&r->lines, err));
             PFSA_TRY(add_fields(r, 0, err));
         }
+        if (r->length == 0 && r->lines.length > 0 && !r->spaces_line)
+            r->spaces_line = r->lines.number;
         PFSA_TRY(end_string(r, label != 0, err));
     }
 }
@@ -113,7 +116,7 @@ static pfsa_status read_rau(reader *r, pfsa_error *err) {
 typedef struct doubts {
     size_t word;    /* the first to begin with several characters */
     size_t comment; /* the first to begin with # */
-    size_t padding; /* the first empty one, if all after it are empty too */
+    size_t padding; /* the first of the empty ones at the end */
     bool spaced;    /* some string has two symbols */
     bool unquoted;  /* some string is not between quotes */
 } doubts;
@@ -126,7 +129,7 @@ static doubts find_doubts(const pfsa_strings *s) {
         const int32_t *string = pfsa_corpus_string(&s->corpus, i, &length);
         ending &= length == 0;
         if (length == 0) {
-            d.padding = ending ? i + 1 : 0;
+            d.padding = ending ? i + 1 : d.padding;
             continue;
         }
         const char *first = s->alphabet.name[string[0]],
@@ -158,6 +161,9 @@ static pfsa_status check_plain(const reader *r, pfsa_error *err) {
     if (d.comment)
         pfsa_import_note(r->import, "%s:%zu: read as a string, since plain text has no comments",
                          s->name, s->line[d.comment - 1]);
+    if (r->spaces_line)
+        pfsa_import_note(r->import, "%s:%zu: a line of spaces is read as the empty string", s->name,
+                         r->spaces_line);
     if (d.padding > 1)
         pfsa_import_note(r->import, "%s:%zu: blank lines at the end are read as empty strings",
                          s->name, s->line[d.padding - 1]);

@@ -32,7 +32,9 @@ pfsa_status pfsa_symbol_table_read(pfsa_arena *arena, pfsa_lines *lines, pfsa_sy
         PFSA_TRY(pfsa_lines_read(lines, err));
         if (!lines->text)
             break;
-        PFSA_TRY(pfsa_lines_split(lines, err));
+        /* A name may be in quotes of its own; a number is only where a spreadsheet put them. */
+        bool quoted = lines->length > 0 && lines->text[lines->length - 1] == '"';
+        PFSA_TRY((quoted ? pfsa_lines_split_quoted : pfsa_lines_split)(lines, err));
         if (lines->n_fields == 0)
             continue;
         /* Symbols such as # and #0 are common, so only a line that is no entry is a comment. */

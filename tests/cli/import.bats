@@ -101,7 +101,14 @@ EOF
     rejects 'input:1: the first line must be two numbers' 'Sample\n3 2\n3 0 1 1\n0\n1 1\n'
     rejects 'input:1: not JSON Lines' '// today\n{"type": "x"}\n'
     printf '0 1 a 1.0\n1 1.0\nTotal 2.0\n' | pfsa-import 2>&1 >stream | grep "'Total' cannot be reached"
-    printf 'a b\nb\n\n\n' | pfsa-import 2>&1 >stream | grep 'stdin:3: blank lines at the end'
+    printf 'a b\n \nb\n\n\n' | pfsa-import 2>notes >stream
+    grep 'stdin:2: a line of spaces' notes
+    grep 'stdin:4: blank lines at the end' notes
+    printf '"a"\t"1"\n' >table
+    [ "$(arcs '0 1 1 1 1\n1\n' --symbols table)" = '0 1 a 1;1 1;' ]
+    pfsa-gen --family parity-free >stream
+    cmp <(binpush --event-file <(printf 'arc odd b 2\nstop even 1\n') stream) \
+        <(binpush --event-file <(printf '\xef\xbb\xbfarc\todd b 2.0 # why\r\n\r\n"stop" "even" "1"') stream)
 }
 
 @test "faults in AT&T text are named" {
@@ -114,6 +121,8 @@ EOF
     rejects "state '1': no path from it ever stops" '0 1 a 0.5\n1 1 a 1\n0 0.5\n'
     rejects 'no path leads from the start to a stop' '0 1 a a\n1 0 a a\n'
     rejects 'no finite sum' '0 0 a\n0\n' --normalize global
+    rejects 'no finite sum' '0 1 a -2\n1 0 a 1\n0\n' --normalize global
+    [ "$(arcs '0 1 a -1\n2 2 a -1\n2 1 a\n1\n' --normalize global)" = '0 1 a 1;1 1;' ]
     rejects 'wildcard' '0 1 @_IDENTITY_SYMBOL_@ @_IDENTITY_SYMBOL_@\n1\n'
     printf 'a 1\n' >table
     rejects "input:2: no entry of the symbol table 'b'" '0 1 a 0.5\n0 1 b 0.5\n1\n' --symbols table

@@ -38,8 +38,8 @@ pfsa_input *fuzz_reopen(pfsa_arena *arena, const pfsa_output *output) {
     return fuzz_input(&c);
 }
 
-pfsa_status fuzz_take_table(fuzz_case *c, pfsa_symbol_table *table,
-                            const pfsa_symbol_table **symbols, pfsa_error *err) {
+static pfsa_status take_table(fuzz_case *c, pfsa_symbol_table *table,
+                              const pfsa_symbol_table **symbols, pfsa_error *err) {
     *symbols = NULL;
     for (size_t at = 0; at + 4 <= c->size; at++) {
         if (memcmp(c->bytes + at, "\n==\n", 4) != 0)
@@ -51,6 +51,22 @@ pfsa_status fuzz_take_table(fuzz_case *c, pfsa_symbol_table *table,
         c->size -= at + 4;
         *symbols = table;
         return pfsa_symbol_table_read(c->arena, &lines, table, err);
+    }
+    return PFSA_OK;
+}
+
+pfsa_status fuzz_each_import(const fuzz_case *c, const pfsa_import *imports, size_t count,
+                             pfsa_status (*read)(const fuzz_case *, const pfsa_import *,
+                                                 pfsa_error *),
+                             pfsa_error *err) {
+    fuzz_case rest = *c;
+    pfsa_symbol_table table;
+    const pfsa_symbol_table *symbols;
+    PFSA_TRY(take_table(&rest, &table, &symbols, err));
+    for (size_t i = 0; i < count; i++) {
+        pfsa_import import = imports[i];
+        import.symbols = symbols;
+        (void)fuzz_accepts(read(&rest, &import, err), err);
     }
     return PFSA_OK;
 }

@@ -3,7 +3,7 @@
 #ifndef PFSA_TESTS_FUZZ_H
 #define PFSA_TESTS_FUZZ_H
 
-#include "io/symbols.h"
+#include "io/import.h"
 #include "io/value.h"
 
 typedef struct fuzz_case {
@@ -29,10 +29,11 @@ pfsa_input *fuzz_input(const fuzz_case *c);
 pfsa_output *fuzz_output(pfsa_arena *arena);
 pfsa_input *fuzz_reopen(pfsa_arena *arena, const pfsa_output *output);
 
-/* Takes a symbol table from the front of a case, if that has a line of "==" to end one. *symbols is
- * then `table`, and otherwise NULL. */
-pfsa_status fuzz_take_table(fuzz_case *c, pfsa_symbol_table *table,
-                            const pfsa_symbol_table **symbols, pfsa_error *err);
+/* Reads a case under each set of options. What comes before a line of "==" is a symbol table. */
+pfsa_status fuzz_each_import(const fuzz_case *c, const pfsa_import *imports, size_t count,
+                             pfsa_status (*read)(const fuzz_case *, const pfsa_import *,
+                                                 pfsa_error *),
+                             pfsa_error *err);
 
 /* Checks that a record comes back from JSON as the same msgpack. */
 void fuzz_check_json(pfsa_arena *arena, const pfsa_value *record);

@@ -43,20 +43,10 @@ static pfsa_status read_all(const fuzz_case *c, const pfsa_import *import, pfsa_
 
 pfsa_status fuzz_run(const fuzz_case *c, pfsa_error *err) {
     static const pfsa_import imports[] = {
-        {0},
+        {.automata_only = true},
         {.acceptor = true, .normalize = PFSA_NORMALIZE_LOCAL},
         {.weights = PFSA_WEIGHTS_NEGLOG, .normalize = PFSA_NORMALIZE_GLOBAL},
         {.weights = PFSA_WEIGHTS_PROB, .normalize = PFSA_NORMALIZE_GLOBAL},
     };
-    fuzz_case rest = *c;
-    pfsa_symbol_table table;
-    const pfsa_symbol_table *symbols;
-    PFSA_TRY(fuzz_take_table(&rest, &table, &symbols, err));
-    for (size_t i = 0; i < PFSA_COUNT(imports); i++) {
-        pfsa_import import = imports[i];
-        import.automata_only = true;
-        import.symbols = symbols;
-        (void)fuzz_accepts(read_all(&rest, &import, err), err);
-    }
-    return PFSA_OK;
+    return fuzz_each_import(c, imports, PFSA_COUNT(imports), read_all, err);
 }

@@ -27,14 +27,5 @@ pfsa_status fuzz_run(const fuzz_case *c, pfsa_error *err) {
         {.format = PFSA_FORMAT_PAUTOMAC},
         {.format = PFSA_FORMAT_ABBADINGO},
     };
-    fuzz_case rest = *c;
-    pfsa_symbol_table table;
-    const pfsa_symbol_table *symbols;
-    PFSA_TRY(fuzz_take_table(&rest, &table, &symbols, err));
-    for (size_t i = 0; i < PFSA_COUNT(imports); i++) {
-        pfsa_import import = imports[i];
-        import.symbols = symbols;
-        (void)fuzz_accepts(read_strings(&rest, &import, err), err);
-    }
-    return PFSA_OK;
+    return fuzz_each_import(c, imports, PFSA_COUNT(imports), read_strings, err);
 }
