@@ -137,18 +137,18 @@ static pfsa_status make_sampler(pfsa_arena *arena, const void *argument, void **
 
 static pfsa_status run(pfsa_job *job, pfsa_error *err) {
     const plan *p = job->task;
-    void *sampler, *bins = NULL;
+    void *sampler;
+    pfsa_tally tally;
     const pfsa_corpus *corpus;
     pfsa_arena *scratch = pfsa_arena_child(job->arena);
     PFSA_NEED(scratch);
     PFSA_TRY(p->sampler ? pfsa_once_get(p->sampler, &sampler, err)
                         : make_sampler(scratch, p, &sampler, err));
-    if (p->rule != OBSERVE)
-        PFSA_TRY(pfsa_once_get(p->from->bins, &bins, err));
-    PFSA_TRY(pfsa_sampler_draw(job->arena, sampler, pfsa_hash_text(0, job->id), &corpus, err));
-    pfsa_trial_set_drawn(job->arena, &job->record, p->from->fsa,
-                         bins ? ((const pfsa_bins *)bins)->event : NULL, corpus,
-                         pfsa_sampler_log_propensity(sampler));
+
+    PFSA_TRY(pfsa_sampler_draw_counted(job->arena, sampler, pfsa_hash_text(0, job->id), &corpus,
+                                       &tally, err));
+    pfsa_trial_set_drawn(job->arena, &job->record, p->from->fsa, corpus,
+                         p->rule == OBSERVE ? NULL : &tally, pfsa_sampler_log_propensity(sampler));
     pfsa_arena_free(scratch);
     return PFSA_OK;
 }

@@ -5,12 +5,11 @@
 #include <math.h>
 
 void pfsa_trial_set_drawn(pfsa_arena *arena, pfsa_value *trial, const pfsa_fsa *fsa,
-                          const pfsa_event *event, const pfsa_corpus *corpus,
+                          const pfsa_corpus *corpus, const pfsa_tally *tally,
                           double log_propensity) {
-    if (event) {
-        pfsa_tally tally = pfsa_event_count(event, corpus);
-        pfsa_value_set(arena, trial, "corpus.count", pfsa_value_int(tally.count));
-        pfsa_value_set(arena, trial, "corpus.in_strings", pfsa_value_int(tally.in_strings));
+    if (tally) {
+        pfsa_value_set(arena, trial, "corpus.count", pfsa_value_int(tally->count));
+        pfsa_value_set(arena, trial, "corpus.in_strings", pfsa_value_int(tally->in_strings));
     }
     pfsa_value_set(arena, trial, "corpus.log_propensity", pfsa_value_real(log_propensity));
     pfsa_trial_set_corpus(arena, trial, corpus, &fsa->symbols, fsa);

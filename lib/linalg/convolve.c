@@ -3,7 +3,6 @@
 #include "linalg/convolve.h"
 
 #include "linalg/combine.h"
-#include "linalg/product.h"
 #include "linalg/wide.h"
 
 /* The direct method makes BLOCK results at a time. */
@@ -50,6 +49,20 @@ pfsa_status pfsa_convolve_direct(pfsa_arena *arena, const pfsa_convolution *work
     return PFSA_OK;
 }
 
+/* The high half of a * b; the low half goes to *low. */
+static inline uint64_t product_high(uint64_t a, uint64_t b, uint64_t *low) {
+#ifdef __SIZEOF_INT128__
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    *low = (uint64_t)product;
+    return (uint64_t)(product >> 64);
+#else
+    uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
+    uint64_t middle = a1 * b0 + (a0 * b0 >> 32), other = a0 * b1 + (uint32_t)middle;
+    *low = a * b;
+    return a1 * b1 + (middle >> 32) + (other >> 32);
+#endif
+}
+
 /* Arithmetic modulo p in Montgomery's form, with R = 2^64. Values stay below 2p. */
 typedef struct field {
     uint64_t p, inverse; /* p * inverse = 1 modulo R */
@@ -58,8 +71,8 @@ typedef struct field {
 
 /* a * b / R, in 1..2p-1, for a * b < p * R. */
 static inline uint64_t multiply(field f, uint64_t a, uint64_t b) {
-    uint64_t low, high = pfsa_product_high(a, b, &low);
-    return high - pfsa_product_high(low * f.inverse, f.p, &low) + f.p;
+    uint64_t low, high = product_high(a, b, &low);
+    return high - product_high(low * f.inverse, f.p, &low) + f.p;
 }
 
 static inline uint64_t reduce(uint64_t x, uint64_t bound) {

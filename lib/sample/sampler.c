@@ -9,6 +9,8 @@
 #define BYTES_A_STRING 20
 
 struct pfsa_sampler {
+    const pfsa_fsa *fsa;
+    const pfsa_event *event; /* or NULL */
     const pfsa_walker *walker;
     pfsa_limits limits;
     size_t n_strings;
@@ -40,6 +42,14 @@ static pfsa_status begin(pfsa_arena *arena, const pfsa_limits *limits, size_t n_
         (pfsa_sampler){.limits = pfsa_limits_complete(limits), .n_strings = n_strings, .open = -1};
     return pfsa_limits_check(&(*sampler)->limits, BYTES_A_STRING * (double)n_strings,
                              "so many strings", err);
+}
+
+static pfsa_status begin_counting(pfsa_arena *arena, const pfsa_bins *bins, size_t n_strings,
+                                  pfsa_sampler **sampler, pfsa_lattice *lattice, pfsa_error *err) {
+    PFSA_TRY(begin(arena, &bins->limits, n_strings, sampler, err));
+    (*sampler)->fsa = bins->event->fsa;
+    (*sampler)->event = bins->event;
+    return pfsa_lattice_find(arena, bins->event, lattice, err);
 }
 
 static double free_symbols(const pfsa_sampler *sampler, size_t n_strings) {
@@ -114,6 +124,7 @@ pfsa_status pfsa_sampler_observe(pfsa_arena *arena, const pfsa_fsa *fsa, const p
                                  size_t n_strings, const pfsa_sampler **made, pfsa_error *err) {
     pfsa_sampler *sampler;
     PFSA_TRY(begin(arena, limits, n_strings, &sampler, err));
+    sampler->fsa = fsa;
     PFSA_TRY(pfsa_walker_make(arena, fsa, &sampler->walker, err));
     *made = sampler;
     return check_free(sampler, n_strings, err);
@@ -124,12 +135,12 @@ pfsa_status pfsa_sampler_total(pfsa_arena *arena, const pfsa_bins *bins, size_t 
                                pfsa_error *err) {
     pfsa_sampler *sampler;
     PFSA_TRY(check_range(low, high, err));
-    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
     pfsa_demand demand = {bins, .n_strings = (int64_t)n_strings, low, high};
+    PFSA_TRY(begin_counting(arena, bins, n_strings, &sampler, &demand.lattice, err));
     const char *what =
         pfsa_text_format(arena, "in %zu string%s", n_strings, n_strings > 1 ? "s" : "");
     PFSA_TRY(pfsa_arena_check(arena, err));
-    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &demand.lattice, err));
+
     PFSA_TRY(check_total(bins, &demand.lattice, (double)n_strings, (double)low, err));
     PFSA_TRY(pfsa_lattice_narrow(arena, bins, &demand.lattice, demand.n_strings, what, &demand.low,
                                  &demand.high, err));
@@ -154,8 +165,7 @@ pfsa_status pfsa_sampler_each(pfsa_arena *arena, const pfsa_bins *bins, size_t n
     pfsa_sampler *sampler;
     pfsa_lattice lattice;
     PFSA_TRY(check_range(low, high, err));
-    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
-    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &lattice, err));
+    PFSA_TRY(begin_counting(arena, bins, n_strings, &sampler, &lattice, err));
     PFSA_TRY(check_total(bins, &lattice, (double)n_strings, (double)n_strings * (double)low, err));
     PFSA_TRY(pfsa_lattice_narrow(arena, bins, &lattice, 1, "in a string", &low, &high, err));
     PFSA_TRY(pfsa_bins_walker(bins, &sampler->walker, err));
@@ -205,8 +215,7 @@ pfsa_status pfsa_sampler_in_strings(pfsa_arena *arena, const pfsa_bins *bins, si
     PFSA_TRY(check_range(n_with, n_with, err));
     if (times < 1 || times > PFSA_MAX_LEVEL)
         return pfsa_fail(err, PFSA_EUSAGE, "times must be in 1..1e15");
-    PFSA_TRY(begin(arena, &bins->limits, n_strings, &sampler, err));
-    PFSA_TRY(pfsa_lattice_find(arena, bins->event, &lattice, err));
+    PFSA_TRY(begin_counting(arena, bins, n_strings, &sampler, &lattice, err));
     PFSA_TRY(check_in_strings(arena, bins, &lattice, (int64_t)n_strings, n_with, times, err));
     PFSA_TRY(pfsa_bins_walker(bins, &sampler->walker, err));
     *made = sampler;
@@ -240,7 +249,7 @@ static void draw_counts(const pfsa_sampler *sampler, pfsa_rng *rng, int64_t *cou
 }
 
 static pfsa_status walk_counts(const pfsa_sampler *sampler, const pfsa_walk *walk, pfsa_rng *rng,
-                               pfsa_error *err) {
+                               pfsa_tally *tally, pfsa_error *err) {
     pfsa_arena *scratch = pfsa_arena_child(walk->arena);
     int64_t *counts;
     double expected = 0;
@@ -251,20 +260,38 @@ static pfsa_status walk_counts(const pfsa_sampler *sampler, const pfsa_walk *wal
         expected +=
             counts[i] == sampler->open ? free_symbols(sampler, 1) : sampler->lengths[counts[i]];
     PFSA_TRY(pfsa_walk_begin(walk, sampler->n_strings, expected, err));
-    for (size_t i = 0; i < sampler->n_strings; i++)
+    for (size_t i = 0; i < sampler->n_strings; i++) {
+        tally->count += counts[i];
+        tally->in_strings += counts[i] > 0;
         PFSA_TRY(pfsa_walk_string(walk, counts[i] == sampler->open ? sampler->tail : sampler->exact,
                                   counts[i], rng, err));
+    }
     pfsa_arena_free(scratch);
+    return PFSA_OK;
+}
+
+/* Paths take as much memory as symbols, and are kept only if something cannot be told without them:
+ * the paths themselves, or counts that were left open. */
+pfsa_status pfsa_sampler_draw_counted(pfsa_arena *arena, const pfsa_sampler *sampler, uint64_t seed,
+                                      const pfsa_corpus **corpus, pfsa_tally *tally,
+                                      pfsa_error *err) {
+    bool guided = sampler->exact || sampler->tail;
+    bool count_after = sampler->event && (sampler->tail || !guided);
+    pfsa_rng rng = pfsa_rng_seed(pfsa_hash_text(seed, "corpus"));
+    pfsa_walk walk = {arena, sampler->walker, .max_symbols = sampler->limits.max_symbols,
+                      .without_paths = sampler->fsa->deterministic && !count_after};
+    PFSA_ALLOC(arena, walk.corpus, 1);
+    *corpus = walk.corpus;
+    *tally = (pfsa_tally){0};
+    PFSA_TRY(guided ? walk_counts(sampler, &walk, &rng, tally, err)
+                    : pfsa_walk_free(&walk, sampler->n_strings, &rng, err));
+    if (count_after)
+        *tally = pfsa_event_count(sampler->event, *corpus);
     return PFSA_OK;
 }
 
 pfsa_status pfsa_sampler_draw(pfsa_arena *arena, const pfsa_sampler *sampler, uint64_t seed,
                               const pfsa_corpus **corpus, pfsa_error *err) {
-    pfsa_rng rng = pfsa_rng_seed(pfsa_hash_text(seed, "corpus"));
-    pfsa_walk walk = {arena, sampler->walker, .max_symbols = sampler->limits.max_symbols};
-    PFSA_ALLOC(arena, walk.corpus, 1);
-    *corpus = walk.corpus;
-    if (sampler->exact || sampler->tail)
-        return walk_counts(sampler, &walk, &rng, err);
-    return pfsa_walk_free(&walk, sampler->n_strings, &rng, err);
+    pfsa_tally tally;
+    return pfsa_sampler_draw_counted(arena, sampler, seed, corpus, &tally, err);
 }

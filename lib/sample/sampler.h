@@ -1,10 +1,17 @@
-/* The bounds on a sampler's arguments. */
+/* What the programs need of a sampler, beyond the public functions. */
 #ifndef PFSA_SAMPLE_SAMPLER_H
 #define PFSA_SAMPLE_SAMPLER_H
 
 #include "pfsa/sampler.h"
+#include "sample/event.h"
 
 #define PFSA_MAX_STRINGS 100000000
 #define PFSA_MAX_LEVEL 1000000000000000
+
+/* pfsa_sampler_draw, which also counts the event; the tally is 0 if there is none. The corpus has
+ * paths at least where the automaton is not deterministic. */
+PFSA_MUST_USE pfsa_status pfsa_sampler_draw_counted(pfsa_arena *arena, const pfsa_sampler *sampler,
+                                                    uint64_t seed, const pfsa_corpus **corpus,
+                                                    pfsa_tally *tally, pfsa_error *err);
 
 #endif

@@ -1,38 +1,35 @@
 /* With n still due at a state, a step of count c to the state r is taken in proportion to its
- * weight times the bin n - c of r. The product of the automaton with the counts is never built. */
+ * weight times the bin n - c of r. Only the lowest few n get tables; at the others, a state's steps
+ * are searched, so the product of the automaton with the counts is never built. */
 #include "sample/walk.h"
 
-#include "linalg/product.h"
+#include "sample/alias.h"
 
 /* The tables of one guide have between these numbers of cells. */
-#define FEWEST_CELLS 4096
-#define MOST_CELLS 131072
+#define FEWEST_CELLS 2048
+#define MOST_CELLS 65536
 #define MOST_FIRST_ROOM 0x1p24
+#define STOPPED (-1)
 
-/* The choices at one state: its arcs, then its stop if it has one. The starts are a choice too. */
-typedef struct choices {
-    int32_t first, count;
-} choices;
+/* A place to choose a step: a state, with its arcs and then any stop; or the beginning. */
+typedef struct place {
+    int32_t first, count; /* of its steps */
+    pfsa_alias table;
+} place;
 
 typedef struct step {
-    choices next; /* none after a stop */
-    int32_t symbol, arc;
+    int32_t symbol, arc; /* -1 for a start or a stop */
+    int32_t from, to;    /* places; `to` is STOPPED for a stop */
 } step;
-
-/* One of the equally likely cells of an alias table (Walker, 1977; Vose, 1991). */
-typedef struct cell {
-    uint64_t threshold;
-    int32_t step[2]; /* below the threshold, and otherwise */
-} cell;
 
 struct pfsa_walker {
     const pfsa_fsa *fsa;
-    int32_t n_steps;
-    choices starts, *at; /* [n_states] */
+    int32_t n_steps, beginning; /* which is the place after the states */
+    place *places;
     step *steps;
     pfsa_wide *weight;
-    int32_t *state; /* where a step leads, or stops */
-    cell *cells;    /* [n_steps], for free walks */
+    size_t n_cells;
+    pfsa_cell *cells; /* for free walks */
     double mean_length;
 };
 
@@ -41,121 +38,102 @@ struct pfsa_guide {
     const pfsa_level *levels;
     bool tail;
     int32_t *count;   /* [n_steps] */
-    int64_t n_tables; /* counts below this have one */
-    cell *cells;      /* [n_tables][n_steps] */
+    int64_t n_layers; /* each count due below this has a layer of tables */
+    pfsa_cell *cells; /* [n_layers][n_cells] */
 };
 
 /* The weight of a step, times the chance that the rest of the count follows it. */
-static pfsa_wide guided_weight(const pfsa_guide *guide, int32_t s, int64_t due) {
-    const pfsa_walker *walker = guide->walker;
+static inline pfsa_wide guided_weight(const pfsa_guide *guide, int32_t s, int64_t due) {
+    pfsa_wide weight = guide->walker->weight[s];
+    int32_t to = guide->walker->steps[s].to;
     due -= guide->count[s];
-    if (!walker->steps[s].next.count)
-        return pfsa_row_may_stop(guide->tail, due) ? walker->weight[s] : (pfsa_wide){0};
+    if (to == STOPPED)
+        return pfsa_row_may_stop(guide->tail, due) ? weight : (pfsa_wide){0};
     const pfsa_row *row = pfsa_row_after(guide->levels, guide->tail, due);
     if (!row)
         return (pfsa_wide){0};
-    int32_t q = walker->state[s];
-    return pfsa_wide_make(walker->weight[s].mantissa * row->value[q],
-                          walker->weight[s].exponent + pfsa_row_exponent(row, q));
+    return pfsa_wide_make(weight.mantissa * row->value[to],
+                          weight.exponent + pfsa_row_exponent(row, to));
 }
 
-/* Scratch for making tables, each [n_steps]. */
-typedef struct workshop {
-    pfsa_arena *arena;
-    pfsa_wide *weight;
-    double *share;
-    int32_t *queue;
-} workshop;
+static int64_t due_after(const pfsa_guide *guide, int32_t s, int64_t due) {
+    return due > guide->count[s] ? due - guide->count[s] : 0;
+}
 
-static pfsa_status open_workshop(pfsa_arena *arena, int32_t n_steps, workshop *shop,
-                                 pfsa_error *err) {
-    PFSA_NEED(shop->arena = pfsa_arena_child(arena));
-    PFSA_ALLOC(shop->arena, shop->weight, n_steps);
-    PFSA_ALLOC(shop->arena, shop->share, n_steps);
-    PFSA_ALLOC(shop->arena, shop->queue, n_steps);
+static pfsa_alias table_at(const pfsa_walker *walker, int32_t at, int64_t due) {
+    if (at == STOPPED)
+        return PFSA_NO_TABLE;
+    return pfsa_alias_moved(walker->places[at].table, (size_t)due * walker->n_cells);
+}
+
+/* Makes the layers of a guide, or with none the one layer for free walks. */
+static pfsa_status make_layers(pfsa_arena *arena, const pfsa_walker *walker,
+                               const pfsa_guide *guide, pfsa_cell **cells, pfsa_error *err) {
+    int64_t n_layers = guide ? guide->n_layers : 1;
+    size_t widest = 0;
+    for (int32_t at = 0; at <= walker->beginning; at++)
+        if (pfsa_alias_size(walker->places[at].table) > widest)
+            widest = pfsa_alias_size(walker->places[at].table);
+    pfsa_arena *scratch = pfsa_arena_child(arena);
+    pfsa_outcome *outcomes;
+    PFSA_NEED(scratch);
+    PFSA_ALLOC(scratch, outcomes, widest);
+    PFSA_ALLOC(arena, *cells, (size_t)n_layers * walker->n_cells);
+    for (int64_t due = 0; due < n_layers; due++)
+        for (int32_t at = 0; at <= walker->beginning; at++) {
+            const place *here = &walker->places[at];
+            for (int32_t i = 0, s = here->first; i < here->count; i++, s++)
+                outcomes[i] =
+                    (pfsa_outcome){guide ? guided_weight(guide, s, due) : walker->weight[s], s,
+                                   .next = table_at(walker, walker->steps[s].to,
+                                                    guide ? due_after(guide, s, due) : 0)};
+            pfsa_alias_fill(*cells, table_at(walker, at, due), outcomes, here->count);
+        }
+    pfsa_arena_free(scratch);
     return PFSA_OK;
 }
 
-/* Every cell falls back on the heaviest step, so that rounding never lets in one of weight 0. */
-static void make_table(const workshop *shop, const pfsa_wide *weight, choices from, cell *cells) {
-    int32_t end = from.first + from.count, heaviest = from.first;
-    pfsa_wide total = {0};
-    for (int32_t s = from.first; s < end; s++) {
-        total = pfsa_wide_add(total, weight[s]);
-        heaviest = pfsa_wide_less(weight[heaviest], weight[s]) ? s : heaviest;
-    }
-    if (pfsa_wide_is_zero(total))
+static void add_step(pfsa_walker *walker, step what, double weight) {
+    place *from = &walker->places[what.from];
+    if (weight == 0)
         return;
-    double *share = shop->share;
-    int32_t *queue = shop->queue, n_light = 0, heavy_from = from.count;
-    for (int32_t s = from.first; s < end; s++) {
-        share[s] = pfsa_wide_real(pfsa_wide_div(weight[s], total)) * from.count;
-        queue[share[s] < 1 ? n_light++ : --heavy_from] = s;
-        cells[s] = (cell){share[s] > 0 ? UINT64_MAX : 0, {s, heaviest}};
-    }
-    while (n_light > 0 && heavy_from < from.count) {
-        int32_t light = queue[--n_light], heavy = queue[heavy_from];
-        cells[light] = (cell){(uint64_t)(share[light] * 0x1p64), {light, heavy}};
-        share[heavy] = (share[heavy] - 1) + share[light];
-        if (share[heavy] < 1)
-            queue[n_light++] = queue[heavy_from++];
-    }
-}
-
-static void make_tables(const workshop *shop, const pfsa_walker *walker, const pfsa_wide *weight,
-                        cell *cells) {
-    make_table(shop, weight, walker->starts, cells);
-    for (int32_t q = 0; q < walker->fsa->n_states; q++)
-        make_table(shop, weight, walker->at[q], cells);
-}
-
-static void set_step(pfsa_walker *walker, int32_t s, step what, double weight, int32_t state) {
-    walker->steps[s] = what;
-    walker->weight[s] = pfsa_wide_of(weight);
-    walker->state[s] = state;
+    if (from->count++ == 0)
+        from->first = walker->n_steps;
+    walker->steps[walker->n_steps] = what;
+    walker->weight[walker->n_steps++] = pfsa_wide_of(weight);
 }
 
 static void list_steps(pfsa_walker *walker) {
     const pfsa_fsa *fsa = walker->fsa;
-    int32_t s = 0;
     for (int32_t q = 0; q < fsa->n_states; q++) {
-        for (int32_t i = fsa->first_arc[q]; fsa->reachable[q] && i < fsa->first_arc[q + 1]; i++) {
-            const pfsa_arc *arc = &fsa->arcs[i];
-            set_step(walker, s++, (step){walker->at[arc->target], arc->symbol, i}, arc->weight,
-                     arc->target);
-        }
-        if (fsa->reachable[q] && fsa->stop[q] > 0)
-            set_step(walker, s++, (step){{0, 0}, -1, -1}, fsa->stop[q], q);
+        if (!fsa->reachable[q])
+            continue;
+        for (int32_t i = fsa->first_arc[q]; i < fsa->first_arc[q + 1]; i++)
+            add_step(walker, (step){fsa->arcs[i].symbol, i, q, fsa->arcs[i].target},
+                     fsa->arcs[i].weight);
+        add_step(walker, (step){-1, -1, q, STOPPED}, fsa->stop[q]);
     }
     for (int32_t q = 0; q < fsa->n_states; q++)
-        if (fsa->start[q] > 0)
-            set_step(walker, s++, (step){walker->at[q], -1, -1}, fsa->start[q], q);
+        add_step(walker, (step){-1, -1, walker->beginning, q}, fsa->start[q]);
+    for (place *here = walker->places; here <= walker->places + walker->beginning; here++) {
+        here->table = pfsa_alias_at(walker->n_cells, here->count);
+        walker->n_cells += pfsa_alias_size(here->table);
+    }
 }
 
 pfsa_status pfsa_walker_make(pfsa_arena *arena, const pfsa_fsa *fsa, const pfsa_walker **made,
                              pfsa_error *err) {
+    size_t most_steps = (size_t)fsa->n_arcs + 2 * (size_t)fsa->n_states;
     pfsa_walker *walker;
     PFSA_ALLOC(arena, walker, 1);
-    PFSA_ALLOC(arena, walker->at, fsa->n_states);
-    walker->fsa = fsa;
-    for (int32_t q = 0; q < fsa->n_states; q++) {
-        int32_t count = fsa->first_arc[q + 1] - fsa->first_arc[q] + (fsa->stop[q] > 0);
-        walker->at[q] = (choices){walker->starts.first, fsa->reachable[q] ? count : 0};
-        walker->starts.first += walker->at[q].count;
-        walker->starts.count += fsa->start[q] > 0;
-    }
-    walker->n_steps = walker->starts.first + walker->starts.count;
-    PFSA_ALLOC(arena, walker->steps, walker->n_steps);
-    PFSA_ALLOC(arena, walker->weight, walker->n_steps);
-    PFSA_ALLOC(arena, walker->state, walker->n_steps);
-    PFSA_ALLOC(arena, walker->cells, walker->n_steps);
+    *walker = (pfsa_walker){fsa, .beginning = fsa->n_states};
+    PFSA_TRY(pfsa_fsa_mean_length(fsa, &walker->mean_length, err));
+    PFSA_ALLOC(arena, walker->places, (size_t)fsa->n_states + 1);
+    PFSA_ALLOC(arena, walker->steps, most_steps);
+    PFSA_ALLOC(arena, walker->weight, most_steps);
     list_steps(walker);
-    workshop shop;
-    PFSA_TRY(open_workshop(arena, walker->n_steps, &shop, err));
-    make_tables(&shop, walker, walker->weight, walker->cells);
-    pfsa_arena_free(shop.arena);
     *made = walker;
-    return pfsa_fsa_mean_length(fsa, &walker->mean_length, err);
+    return make_layers(arena, walker, NULL, &walker->cells, err);
 }
 
 double pfsa_walker_mean_length(const pfsa_walker *walker) {
@@ -165,52 +143,34 @@ double pfsa_walker_mean_length(const pfsa_walker *walker) {
 pfsa_status pfsa_guide_make(pfsa_arena *arena, const pfsa_walker *walker, const pfsa_event *event,
                             const pfsa_level *levels, bool tail, int64_t most, size_t n_strings,
                             const pfsa_guide **made, pfsa_error *err) {
-    size_t n_steps = (size_t)walker->n_steps;
     double n_cells = fmin(fmax(4 * (double)n_strings, FEWEST_CELLS), MOST_CELLS);
-    int64_t n_tables = (int64_t)(n_cells / (double)n_steps) + 1;
+    int64_t n_layers = (int64_t)(n_cells / (double)walker->n_cells) + 1;
     pfsa_guide *guide;
     PFSA_ALLOC(arena, guide, 1);
-    *guide = (pfsa_guide){walker, levels, tail, .n_tables = n_tables > most ? most + 1 : n_tables};
-    PFSA_ALLOC(arena, guide->count, n_steps);
-    PFSA_ALLOC(arena, guide->cells, (size_t)guide->n_tables * n_steps);
+    *guide = (pfsa_guide){walker, levels, tail, .n_layers = n_layers > most ? most + 1 : n_layers};
+    PFSA_ALLOC(arena, guide->count, walker->n_steps);
     for (int32_t s = 0; s < walker->n_steps; s++) {
-        const int32_t *by_state = s < walker->starts.first ? event->stop : event->start;
-        int32_t arc = walker->steps[s].arc;
-        guide->count[s] = arc >= 0 ? event->arc[arc] : by_state[walker->state[s]];
+        step what = walker->steps[s];
+        guide->count[s] = what.arc >= 0        ? event->arc[what.arc]
+                          : what.to == STOPPED ? event->stop[what.from]
+                                               : event->start[what.to];
     }
-    workshop shop;
-    PFSA_TRY(open_workshop(arena, walker->n_steps, &shop, err));
-    for (int64_t due = 0; due < guide->n_tables; due++) {
-        for (int32_t s = 0; s < walker->n_steps; s++)
-            shop.weight[s] = guided_weight(guide, s, due);
-        make_tables(&shop, walker, shop.weight, guide->cells + (size_t)due * n_steps);
-    }
-    pfsa_arena_free(shop.arena);
     *made = guide;
-    return PFSA_OK;
+    return make_layers(arena, walker, guide, &guide->cells, err);
 }
 
-/* The high half of the product picks a cell, and the low half is uniform within it. */
-static inline int32_t look_up(const cell *cells, choices from, uint64_t random) {
-    uint64_t within;
-    const cell *at = cells + from.first + pfsa_product_high(random, (uint64_t)from.count, &within);
-    int32_t below = at->step[0], otherwise = at->step[1];
-    return otherwise ^ ((below ^ otherwise) & -(int32_t)(within < at->threshold));
-}
-
-/* A step from where the step `last` led, or a start if that is -1. The weights there add up to the
- * state's own bin. */
-static int32_t search(const pfsa_guide *guide, int32_t last, int64_t due, double uniform) {
-    const pfsa_walker *walker = guide->walker;
-    choices from = last < 0 ? walker->starts : walker->steps[last].next;
-    int32_t end = from.first + from.count, chosen = from.first;
+/* A step where there is no table. The weights at a state add up to its own bin. */
+static int32_t search(const pfsa_guide *guide, int32_t at, int64_t due, double uniform) {
+    const place *here = &guide->walker->places[at];
+    int32_t end = here->first + here->count, chosen = here->first;
     pfsa_wide total = {0};
-    if (last >= 0)
-        total = pfsa_row_at(pfsa_level_row(&guide->levels[due], guide->tail), walker->state[last]);
-    for (int32_t s = from.first; last < 0 && s < end; s++)
-        total = pfsa_wide_add(total, guided_weight(guide, s, due));
+    if (at != guide->walker->beginning)
+        total = pfsa_row_at(pfsa_level_row(&guide->levels[due], guide->tail), at);
+    else
+        for (int32_t s = here->first; s < end; s++)
+            total = pfsa_wide_add(total, guided_weight(guide, s, due));
     double left = uniform * total.mantissa;
-    for (int32_t s = from.first; s < end && left >= 0; s++) {
+    for (int32_t s = here->first; s < end && left >= 0; s++) {
         pfsa_wide weight = guided_weight(guide, s, due);
         if (!pfsa_wide_is_zero(weight)) {
             weight.exponent -= total.exponent;
@@ -236,7 +196,8 @@ pfsa_status pfsa_walk_check(size_t n_strings, double expected, size_t max_symbol
 static pfsa_status make_room(const pfsa_walk *walk, size_t count, pfsa_error *err) {
     pfsa_corpus *corpus = walk->corpus;
     size_t arc_capacity = corpus->symbol_capacity;
-    PFSA_GROW(walk->arena, corpus->arcs, arc_capacity, count);
+    if (corpus->starts)
+        PFSA_GROW(walk->arena, corpus->arcs, arc_capacity, count);
     PFSA_GROW(walk->arena, corpus->symbols, corpus->symbol_capacity, count);
     if (corpus->symbol_capacity > walk->max_symbols)
         corpus->symbol_capacity = walk->max_symbols;
@@ -249,7 +210,8 @@ pfsa_status pfsa_walk_begin(const pfsa_walk *walk, size_t n_strings, double expe
     PFSA_TRY(pfsa_walk_check(n_strings, expected, walk->max_symbols, err));
     *corpus = (pfsa_corpus){.offset_capacity = pfsa_size_add(n_strings, 1)};
     PFSA_ALLOC(walk->arena, corpus->offsets, corpus->offset_capacity);
-    PFSA_ALLOC(walk->arena, corpus->starts, n_strings);
+    if (!walk->without_paths)
+        PFSA_ALLOC(walk->arena, corpus->starts, n_strings);
     double room = fmin(1.25 * walk->walker->mean_length * (double)n_strings, MOST_FIRST_ROOM);
     return make_room(walk, (size_t)fmax(room, 1.05 * expected) + 64, err);
 }
@@ -264,48 +226,64 @@ static pfsa_status extend(const pfsa_walk *walk, size_t length, pfsa_error *err)
         walk->max_symbols, walk->walker->mean_length);
 }
 
-static inline int32_t choose(const pfsa_guide *guide, int32_t last, choices from, int64_t due,
-                             pfsa_rng *rng) {
-    if (due >= guide->n_tables)
-        return search(guide, last, due, pfsa_rng_uniform(rng));
-    return look_up(guide->cells + due * guide->walker->n_steps, from, pfsa_rng_next(rng));
+static inline pfsa_status record_arc(const pfsa_walk *walk, const step *taken, size_t *length,
+                                     pfsa_error *err) {
+    pfsa_corpus *corpus = walk->corpus;
+    if (*length == corpus->symbol_capacity)
+        PFSA_TRY(extend(walk, *length, err));
+    corpus->symbols[*length] = taken->symbol;
+    if (corpus->arcs)
+        corpus->arcs[*length] = taken->arc;
+    ++*length;
+    return PFSA_OK;
 }
 
-/* Inlined twice, so that a free walk has no trace of the guide. */
-static inline __attribute__((always_inline)) pfsa_status add_string(const pfsa_walk *walk,
-                                                                    const pfsa_guide *guide,
-                                                                    int64_t due, pfsa_rng *shared,
-                                                                    pfsa_error *err) {
-    const pfsa_walker *walker = walk->walker;
-    pfsa_corpus *corpus = walk->corpus;
+/* Ends a string from a state's table. Each cell names the next table, the count due included. */
+static pfsa_status finish_string(const pfsa_walk *walk, const pfsa_cell *cells, pfsa_alias table,
+                                 size_t length, pfsa_rng *shared, pfsa_error *err) {
+    const step *steps = walk->walker->steps;
     pfsa_rng rng = *shared;
-    size_t length = (size_t)corpus->offsets[corpus->n_strings];
-    int32_t s = guide ? choose(guide, -1, walker->starts, due, &rng)
-                      : look_up(walker->cells, walker->starts, pfsa_rng_next(&rng));
-    corpus->starts[corpus->n_strings] = walker->state[s];
-    for (step taken = walker->steps[s];; length++) {
-        if (guide) {
-            due = due > guide->count[s] ? due - guide->count[s] : 0;
-            s = choose(guide, s, taken.next, due, &rng);
-        } else {
-            s = look_up(walker->cells, taken.next, pfsa_rng_next(&rng));
-        }
-        taken = walker->steps[s];
-        if (!taken.next.count)
-            break;
-        if (length == corpus->symbol_capacity)
-            PFSA_TRY(extend(walk, length, err));
-        corpus->symbols[length] = taken.symbol;
-        corpus->arcs[length] = taken.arc;
+    while (table != PFSA_NO_TABLE) {
+        int32_t s = pfsa_alias_draw(cells, &table, pfsa_rng_next(&rng));
+        if (table != PFSA_NO_TABLE)
+            PFSA_TRY(record_arc(walk, &steps[s], &length, err));
     }
-    corpus->offsets[++corpus->n_strings] = (int64_t)length;
+    walk->corpus->offsets[++walk->corpus->n_strings] = (int64_t)length;
     *shared = rng;
     return PFSA_OK;
 }
 
+static pfsa_status add_by_tables(const pfsa_walk *walk, const pfsa_cell *cells, int64_t due,
+                                 pfsa_rng *rng, pfsa_error *err) {
+    const pfsa_walker *walker = walk->walker;
+    pfsa_corpus *corpus = walk->corpus;
+    pfsa_alias table = table_at(walker, walker->beginning, due);
+    int32_t s = pfsa_alias_size(table) > 1 ? pfsa_alias_draw(cells, &table, pfsa_rng_next(rng))
+                                           : pfsa_alias_draw(cells, &table, 0);
+    if (corpus->starts)
+        corpus->starts[corpus->n_strings] = walker->steps[s].to;
+    return finish_string(walk, cells, table, (size_t)corpus->offsets[corpus->n_strings], rng, err);
+}
+
 pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide, int64_t due,
                              pfsa_rng *rng, pfsa_error *err) {
-    return add_string(walk, guide, due, rng, err);
+    if (due < guide->n_layers)
+        return add_by_tables(walk, guide->cells, due, rng, err);
+    const pfsa_walker *walker = walk->walker;
+    pfsa_corpus *corpus = walk->corpus;
+    size_t length = (size_t)corpus->offsets[corpus->n_strings];
+    int32_t at = walker->beginning;
+    while (at != STOPPED && due >= guide->n_layers) {
+        int32_t s = search(guide, at, due, pfsa_rng_uniform(rng));
+        const step *taken = &walker->steps[s];
+        if (taken->arc >= 0)
+            PFSA_TRY(record_arc(walk, taken, &length, err));
+        else if (at == walker->beginning && corpus->starts)
+            corpus->starts[corpus->n_strings] = taken->to;
+        due = due_after(guide, s, due);
+        at = taken->to;
+    }
+    return finish_string(walk, guide->cells, table_at(walker, at, due), length, rng, err);
 }
 
 pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rng,
@@ -313,7 +291,7 @@ pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rn
     double expected = n_strings ? walk->walker->mean_length * (double)n_strings : 0;
     PFSA_TRY(pfsa_walk_begin(walk, n_strings, expected, err));
     for (size_t i = 0; i < n_strings; i++)
-        PFSA_TRY(add_string(walk, NULL, 0, rng, err));
+        PFSA_TRY(add_by_tables(walk, walk->walker->cells, 0, rng, err));
     return PFSA_OK;
 }
 

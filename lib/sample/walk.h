@@ -31,6 +31,7 @@ typedef struct pfsa_walk {
     const pfsa_walker *walker;
     pfsa_corpus *corpus;
     size_t max_symbols;
+    bool without_paths;
 } pfsa_walk;
 
 /* Makes room in walk->corpus for n_strings. Fails with PFSA_ELIMIT if the symbols `expected` of

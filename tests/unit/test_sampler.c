@@ -2,6 +2,7 @@
 #include "base/logsum.h"
 #include "counting.h"
 #include "pfsa/semiring.h"
+#include "sample/sampler.h"
 #include "sample/totals.h"
 
 #include <stdio.h>
@@ -32,16 +33,20 @@ static double log_mass(const double *bins, size_t order, int64_t low, int64_t hi
     return sum;
 }
 
-/* Draws, checks that each string is a path, and returns the strings' counts. */
+/* Draws, checks the tally and that each string is a path, and returns the strings' counts. */
 static int64_t *draw_counts(pfsa_arena *arena, const pfsa_sampler *sampler, const pfsa_event *event,
                             uint64_t seed) {
     pfsa_error err;
-    const pfsa_corpus *corpus;
+    const pfsa_corpus *drawn;
+    pfsa_tally tally;
     const pfsa_fsa *fsa = event->fsa;
-    assert_ok(pfsa_sampler_draw(arena, sampler, seed, &corpus, &err));
+    assert_ok(pfsa_sampler_draw_counted(arena, sampler, seed, &drawn, &tally, &err));
+    pfsa_corpus traced = *drawn, *corpus = &traced;
+    assert_ok(pfsa_corpus_trace(arena, fsa, corpus, &err));
     int64_t *counts = test_alloc(arena, corpus->n_strings, sizeof *counts);
     for (size_t i = 0; i < corpus->n_strings; i++) {
         int32_t q = corpus->starts[i];
+        assert_true(q >= 0);
         bool valid = fsa->start[q] > 0;
         counts[i] = event->start[q];
         for (int64_t at = corpus->offsets[i]; at < corpus->offsets[i + 1]; at++) {
@@ -52,7 +57,10 @@ static int64_t *draw_counts(pfsa_arena *arena, const pfsa_sampler *sampler, cons
         }
         counts[i] += event->stop[q];
         assert_true(valid && fsa->stop[q] > 0);
+        tally.count -= counts[i];
+        tally.in_strings -= counts[i] > 0;
     }
+    assert_true(tally.count == 0 && tally.in_strings == 0);
     return counts;
 }
 
