@@ -69,11 +69,12 @@ static size_t tensor_bytes(const pfsa_tensor *tensor) {
 }
 
 static json_t *tensor_json(const pfsa_tensor *tensor, size_t offset) {
+    size_t end = offset + tensor_bytes(tensor);
     json_t *shape = json_array(), *range = json_array(), *entry = json_object();
     for (size_t i = 0; i < tensor->rank; i++)
         shape = with_item(shape, json_integer((json_int_t)tensor->shape[i]));
     range = with_item(range, json_integer((json_int_t)offset));
-    range = with_item(range, json_integer((json_int_t)(offset + tensor_bytes(tensor))));
+    range = with_item(range, json_integer((json_int_t)end));
     entry = with_member(entry, "dtype", json_string(dtype_names[tensor->type]));
     return with_member(with_member(entry, "shape", shape), "data_offsets", range);
 }

@@ -114,7 +114,7 @@ static pfsa_status ngram_train(pfsa_arena *arena, const pfsa_lesson *lesson, pfs
     pfsa_arena *scratch;
     PFSA_NEED(scratch = pfsa_arena_child(arena));
     PFSA_TRY(count_grams(scratch, lesson, &table, err));
-    if (table.n_used > PFSA_MAX_PARAMS / (order + 1))
+    if (pfsa_size_mul(table.n_used, order + 1) > PFSA_MAX_PARAMS)
         return pfsa_fail(err, PFSA_ELIMIT, "%zu distinct n-grams are too many; lower --ngram-order",
                          table.n_used);
 
