@@ -1,8 +1,10 @@
 /* Small requests are cut from shared chunks; large ones get a block of their own. */
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise
 #include "base/arena.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
@@ -76,6 +78,17 @@ void pfsa_arena_free(pfsa_arena *arena) {
     free(arena);
 }
 
+/* Touching a large block for the first time costs more in page faults than most work on it. */
+static void prefer_huge_pages(char *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    const size_t page = (size_t)2 << 20, lead = -(uintptr_t)block & (page - 1);
+    if (bytes >= 2 * page)
+        (void)madvise(block + lead, (bytes - lead) & ~(page - 1), MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
 static void *new_block(pfsa_arena *arena, size_t bytes) {
     size_t total = pfsa_size_add(bytes, sizeof(owned) + PFSA_ALIGN);
     char *raw = total <= PTRDIFF_MAX ? calloc(1, total) : NULL;
@@ -83,6 +96,7 @@ static void *new_block(pfsa_arena *arena, size_t bytes) {
         arena->failed = true;
         return NULL;
     }
+    prefer_huge_pages(raw, total);
     size_t lead = sizeof(owned) + (-(uintptr_t)(raw + sizeof(owned)) & (PFSA_ALIGN - 1));
     enlist(&arena->blocks, (owned *)(raw + lead) - 1, free, raw);
     ASAN_POISON_MEMORY_REGION(raw + lead + bytes, total - lead - bytes);

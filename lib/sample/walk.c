@@ -10,6 +10,7 @@
 #define MOST_CELLS 65536
 #define MOST_FIRST_ROOM 0x1p24
 #define STOPPED (-1)
+#define INLINE static inline __attribute__((always_inline))
 
 /* A place to choose a step: a state, with its arcs and then any stop; or the beginning. */
 typedef struct place {
@@ -226,8 +227,8 @@ static pfsa_status extend(const pfsa_walk *walk, size_t length, pfsa_error *err)
         walk->max_symbols, walk->walker->mean_length);
 }
 
-static inline pfsa_status record_arc(const pfsa_walk *walk, const step *taken, size_t *length,
-                                     pfsa_error *err) {
+INLINE pfsa_status record_arc(const pfsa_walk *walk, const step *taken, size_t *length,
+                              pfsa_error *err) {
     pfsa_corpus *corpus = walk->corpus;
     if (*length == corpus->symbol_capacity)
         PFSA_TRY(extend(walk, *length, err));
@@ -239,7 +240,7 @@ static inline pfsa_status record_arc(const pfsa_walk *walk, const step *taken, s
 }
 
 /* Ends a string from a state's table. Each cell names the next table, the count due included. */
-static pfsa_status finish_string(const pfsa_walk *walk, const pfsa_cell *cells, pfsa_alias table,
+INLINE pfsa_status finish_string(const pfsa_walk *walk, const pfsa_cell *cells, pfsa_alias table,
                                  size_t length, pfsa_rng *shared, pfsa_error *err) {
     const step *steps = walk->walker->steps;
     pfsa_rng rng = *shared;
@@ -253,7 +254,7 @@ static pfsa_status finish_string(const pfsa_walk *walk, const pfsa_cell *cells, 
     return PFSA_OK;
 }
 
-static pfsa_status add_by_tables(const pfsa_walk *walk, const pfsa_cell *cells, int64_t due,
+INLINE pfsa_status add_by_tables(const pfsa_walk *walk, const pfsa_cell *cells, int64_t due,
                                  pfsa_rng *rng, pfsa_error *err) {
     const pfsa_walker *walker = walk->walker;
     pfsa_corpus *corpus = walk->corpus;
@@ -290,8 +291,10 @@ pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rn
                            pfsa_error *err) {
     double expected = n_strings ? walk->walker->mean_length * (double)n_strings : 0;
     PFSA_TRY(pfsa_walk_begin(walk, n_strings, expected, err));
+    pfsa_rng own = *rng; /* which can stay in registers */
     for (size_t i = 0; i < n_strings; i++)
-        PFSA_TRY(add_by_tables(walk, walk->walker->cells, 0, rng, err));
+        PFSA_TRY(add_by_tables(walk, walk->walker->cells, 0, &own, err));
+    *rng = own;
     return PFSA_OK;
 }
 
