@@ -21,12 +21,13 @@ enum {
  * A few validation strings can show overfitting, but not the last small gains. */
 #define SLACK 0.01
 
+/* One run, from fresh weights. */
 typedef struct trainer {
-    pfsa_arena *arena; /* the model's */
-    pfsa_model *model;
+    pfsa_arena *arena;
+    pfsa_model model; /* the checkpoint that is kept, and the curve */
     const pfsa_lesson *lesson;
     pfsa_ops *ops;
-    pfsa_rng rng;
+    pfsa_rng rng, order_rng; /* the second is the same in every run, so that their losses compare */
     pfsa_bivae net, gradient;
     pfsa_adam_args adam;
     pfsa_suffixes train, valid;
@@ -66,40 +67,41 @@ static void initialise(trainer *t) {
     fill_normal(&t->rng, net->tensor[PFSA_BIVAE_INPUT], (size_t)net->classes * width, ENCODER_GAIN);
     fill_orthogonal(&t->rng, net->tensor[PFSA_BIVAE_RECURRENT], width, ENCODER_GAIN);
     fill_normal(&t->rng, net->tensor[PFSA_BIVAE_PAIRS],
-                pfsa_tensor_count(&t->model->tensors[PFSA_BIVAE_PAIRS]), 0.5);
+                pfsa_tensor_count(&t->model.tensors[PFSA_BIVAE_PAIRS]), 0.5);
     fill_normal(&t->rng, net->tensor[PFSA_BIVAE_HINDSIGHT], pfsa_bivae_count_hindsight(net), 0.1);
 }
 
-static pfsa_status prepare(pfsa_arena *scratch, trainer *t, pfsa_error *err) {
+static pfsa_status prepare(trainer *t, pfsa_error *err) {
     const pfsa_lesson *lesson = t->lesson;
-    PFSA_TRY(pfsa_ops_open(scratch, NULL, &t->ops, err));
-    PFSA_TRY(pfsa_bivae_new(scratch, t->model, &t->net, &t->adam.count, err));
-    PFSA_TRY(pfsa_bivae_new(scratch, t->model, &t->gradient, &t->adam.count, err));
+    PFSA_TRY(pfsa_ops_open(t->arena, NULL, &t->ops, err));
+    PFSA_TRY(pfsa_bivae_new(t->arena, &t->model, &t->net, &t->adam.count, err));
+    PFSA_TRY(pfsa_bivae_new(t->arena, &t->model, &t->gradient, &t->adam.count, err));
     t->adam.value = t->net.tensor[0];
     t->adam.gradient = t->gradient.tensor[0];
-    t->adam.clip = (float)t->model->settings.clip;
-    PFSA_ALLOC(scratch, t->adam.mean, t->adam.count);
-    PFSA_ALLOC(scratch, t->adam.square, t->adam.count);
-    PFSA_ALLOC(scratch, t->adam.norm, 1);
-    size_t budget = TOKENS_A_STRING * (size_t)t->model->settings.batch_strings;
-    PFSA_TRY(pfsa_suffixes_init(scratch, lesson->train, lesson->n_symbols, budget, &t->train, err));
-    PFSA_TRY(pfsa_suffixes_init(scratch, lesson->valid, lesson->n_symbols, budget, &t->valid, err));
-    PFSA_TRY(pfsa_bivae_pass_new(scratch, t->ops, &t->net, &t->train, &t->train_pass, err));
-    PFSA_TRY(pfsa_bivae_pass_new(scratch, t->ops, &t->net, &t->valid, &t->valid_pass, err));
-    PFSA_ALLOC(scratch, t->order, lesson->train->n_strings);
+    t->adam.clip = (float)t->model.settings.clip;
+    PFSA_ALLOC(t->arena, t->adam.mean, t->adam.count);
+    PFSA_ALLOC(t->arena, t->adam.square, t->adam.count);
+    PFSA_ALLOC(t->arena, t->adam.norm, 1);
+    size_t budget = TOKENS_A_STRING * (size_t)t->model.settings.batch_strings;
+    PFSA_TRY(
+        pfsa_suffixes_init(t->arena, lesson->train, lesson->n_symbols, budget, &t->train, err));
+    PFSA_TRY(
+        pfsa_suffixes_init(t->arena, lesson->valid, lesson->n_symbols, budget, &t->valid, err));
+    PFSA_TRY(pfsa_bivae_pass_new(t->arena, t->ops, &t->net, &t->train, &t->train_pass, err));
+    PFSA_TRY(pfsa_bivae_pass_new(t->arena, t->ops, &t->net, &t->valid, &t->valid_pass, err));
+    PFSA_ALLOC(t->arena, t->order, lesson->train->n_strings);
     for (; t->n_used < lesson->train->n_strings; t->n_used++)
         t->order[t->n_used] = t->n_used;
-    t->model->backend = t->ops->name;
     return PFSA_OK;
 }
 
 /* Makes the next batch, whose weights sum to 1, and returns its tokens. */
 static size_t next_batch(trainer *t) {
     const pfsa_corpus *strings = t->lesson->train;
-    size_t most = (size_t)t->model->settings.batch_strings, n = 0, tokens = 0;
+    size_t most = (size_t)t->model.settings.batch_strings, n = 0, tokens = 0;
     for (; n < most && n < strings->n_strings && !pfsa_suffixes_full(&t->train); n++) {
         if (t->n_used == strings->n_strings) {
-            pfsa_rng_shuffle(&t->rng, t->order, strings->n_strings, sizeof *t->order);
+            pfsa_rng_shuffle(&t->order_rng, t->order, strings->n_strings, sizeof *t->order);
             t->n_used = 0;
         }
         tokens += pfsa_corpus_length(strings, t->order[t->n_used]) + 1;
@@ -117,7 +119,7 @@ static pfsa_status diverged(int64_t step, pfsa_error *err) {
 
 /* Takes step number `step`, from 1, at the rate `lr`. */
 static pfsa_status update(trainer *t, int64_t step, double lr, pfsa_error *err) {
-    double warmth = 1 - (double)(step - 1) / (WARM_SHARE * (double)t->model->settings.steps);
+    double warmth = 1 - (double)(step - 1) / (WARM_SHARE * (double)t->model.settings.steps);
     pfsa_bivae_goal goal = {
         .entropy = ENTROPY_WEIGHT, .warm = warmth > 0, .balance = (float)(BALANCE * warmth)};
     t->tokens += (int64_t)next_batch(t);
@@ -130,18 +132,16 @@ static pfsa_status update(trainer *t, int64_t step, double lr, pfsa_error *err) 
     return isfinite(t->loss) && isfinite(*t->adam.norm) ? PFSA_OK : diverged(step, err);
 }
 
-static void keep(trainer *t, double valid_loss) {
-    for (size_t i = 0; i < t->model->n_tensors; i++)
-        memcpy(t->model->tensors[i].data, t->net.tensor[i],
-               pfsa_tensor_count(&t->model->tensors[i]) * sizeof(float));
-    t->model->valid_loss = valid_loss;
+static void copy_tensors(float *const *from, pfsa_model *to) {
+    for (size_t i = 0; i < to->n_tensors; i++)
+        memcpy(to->tensors[i].data, from[i], pfsa_tensor_count(&to->tensors[i]) * sizeof(float));
 }
 
 static pfsa_status checkpoint(trainer *t, int64_t step, double lr, pfsa_error *err) {
     const pfsa_corpus *valid = t->lesson->valid;
     double tokens = (double)(pfsa_corpus_count_symbols(valid) + valid->n_strings);
     pfsa_elbo elbo = pfsa_bivae_total(t->valid_pass, &t->valid, NULL);
-    pfsa_epoch epoch = {.epoch = (int64_t)t->model->n_epochs + 1,
+    pfsa_epoch epoch = {.epoch = (int64_t)t->model.n_epochs + 1,
                         .tokens = t->tokens,
                         .lr = lr,
                         .train_loss = t->loss / t->loss_tokens,
@@ -155,13 +155,15 @@ static pfsa_status checkpoint(trainer *t, int64_t step, double lr, pfsa_error *e
         return diverged(step, err);
     t->loss = t->loss_tokens = 0;
     t->least_loss = fmin(t->least_loss, epoch.valid_loss);
-    if (tokens == 0 || epoch.valid_loss <= t->least_loss + SLACK)
-        keep(t, epoch.valid_loss);
-    return pfsa_model_add_epoch(t->arena, t->model, epoch, err);
+    if (tokens == 0 || epoch.valid_loss <= t->least_loss + SLACK) {
+        copy_tensors(t->net.tensor, &t->model);
+        t->model.valid_loss = epoch.valid_loss;
+    }
+    return pfsa_model_add_epoch(t->arena, &t->model, epoch, err);
 }
 
 static pfsa_status run_steps(trainer *t, pfsa_error *err) {
-    const pfsa_settings *settings = &t->model->settings;
+    const pfsa_settings *settings = &t->model.settings;
     int64_t steps = settings->steps;
     for (int64_t step = 1; step <= steps; step++) {
         double left = (double)(steps - step + 1) / (double)steps;
@@ -173,20 +175,42 @@ static pfsa_status run_steps(trainer *t, pfsa_error *err) {
     return PFSA_OK;
 }
 
+static double final_loss(const pfsa_model *model) {
+    return model->n_epochs ? model->curve[model->n_epochs - 1].train_loss : INFINITY;
+}
+
+/* Makes a finished run the model, whose arena is `arena`. */
+static pfsa_status adopt(pfsa_arena *arena, const trainer *t, pfsa_model *model, pfsa_error *err) {
+    pfsa_bivae kept = pfsa_bivae_view(&t->model);
+    copy_tensors(kept.tensor, model);
+    model->valid_loss = t->model.valid_loss;
+    model->backend = t->ops->name;
+    model->n_epochs = 0;
+    for (size_t i = 0; i < t->model.n_epochs; i++)
+        PFSA_TRY(pfsa_model_add_epoch(arena, model, t->model.curve[i], err));
+    return PFSA_OK;
+}
+
+/* A run whose latents miss a branch ends at a clearly worse bound, so the best of a few is kept. */
 pfsa_status pfsa_bivae_train(pfsa_arena *arena, const pfsa_lesson *lesson, pfsa_model *model,
                              pfsa_error *err) {
-    trainer t = {.arena = arena,
-                 .model = model,
-                 .lesson = lesson,
-                 .rng = pfsa_rng_seed(lesson->seed),
-                 .least_loss = INFINITY};
-    pfsa_arena *scratch = pfsa_arena_child(arena);
-    PFSA_NEED(scratch);
-    PFSA_TRY(prepare(scratch, &t, err));
-    initialise(&t);
-    uint64_t mode = pfsa_cpu_flush_denormals();
-    pfsa_status status = run_steps(&t, err);
-    pfsa_cpu_restore_denormals(mode);
-    pfsa_arena_free(scratch);
-    return status;
+    for (int64_t run = 1; run <= model->settings.restarts; run++) {
+        trainer t = {.arena = pfsa_arena_child(arena),
+                     .lesson = lesson,
+                     .rng = pfsa_rng_seed(pfsa_hash_int(lesson->seed, (uint64_t)run)),
+                     .order_rng = pfsa_rng_seed(lesson->seed),
+                     .least_loss = INFINITY};
+        PFSA_NEED(t.arena);
+        PFSA_TRY(pfsa_model_new(t.arena, &model->settings, model->n_symbols, NULL, &t.model, err));
+        PFSA_TRY(prepare(&t, err));
+        initialise(&t);
+        uint64_t mode = pfsa_cpu_flush_denormals();
+        pfsa_status status = run_steps(&t, err);
+        pfsa_cpu_restore_denormals(mode);
+        PFSA_TRY(status);
+        if (final_loss(&t.model) < final_loss(model))
+            PFSA_TRY(adopt(arena, &t, model, err));
+        pfsa_arena_free(t.arena);
+    }
+    return PFSA_OK;
 }

@@ -38,7 +38,7 @@ typedef struct pfsa_settings {
     int64_t ngram_order;
 
     /* bivae */
-    int64_t latents, steps, batch_strings, beam;
+    int64_t latents, restarts, steps, batch_strings, beam;
     int generator;
     double prune;
 } pfsa_settings;

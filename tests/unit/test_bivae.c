@@ -328,6 +328,7 @@ static pfsa_status train_and_score(pfsa_arena *arena, const void *argument, pfsa
     for (int generator = 0; generator < 2; generator++) {
         pfsa_settings settings = small(generator);
         settings.steps = 3;
+        settings.restarts = 2 - generator;
         pfsa_model model;
         pfsa_elbo elbo;
         pfsa_lesson lesson = {.n_symbols = STOP, .train = corpus, .valid = corpus};
