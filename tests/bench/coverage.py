@@ -12,7 +12,8 @@ from pathlib import Path
 PARITY_FREE = Path(__file__).parent.parent / "data" / "parity-free.att"
 WEIGHTINGS = "pfsa-gen --family parity-free --max-mean-length 20"
 LEARN = "lmtrain -q --arch counts | kldecomp --by total"
-RARE = 10  # occurrences of state:odd in 50 strings
+DRAW = "binpush --event state:odd | cdraw --strings 50"
+LEVELS = "10,100"  # a rare count and a common one
 
 Row = dict[str, float]
 
@@ -35,11 +36,11 @@ def estimates(corpora: str) -> list[Row]:
 
 
 def studies(count: int, corpora: str) -> list[Row]:
-    """One row for each seed, which `corpora` knows as $s."""
+    """The rows of each seed, which `corpora` knows as $s."""
     rows = estimates(
         f"for s in $(seq {count}); do {corpora} --seed $s --tag study=$s || exit; done"
     )
-    assert len(rows) == count
+    assert len({row["tag.study"] for row in rows}) == count
     return rows
 
 
@@ -65,33 +66,35 @@ def placebo(count: int, low: float, high: float) -> bool:
     return report("placebo", figure, f"{low} to {high}%", low <= covered <= high)
 
 
-def control(weightings: int) -> tuple[Row, bool]:
+def control(weightings: int) -> tuple[list[Row], bool]:
     """The arms have different automata, so their errors are independent."""
-    draw = "binpush --event state:odd | cdraw --strings 50"
-    (row,) = estimates(
-        f"{{ {WEIGHTINGS} --weights {weightings} | {draw} --around {RARE} &&"
-        f" {WEIGHTINGS} --weights {3 * weightings} --seed 1 | {draw} --observe 1; }}"
+    rows = estimates(
+        f"{{ {WEIGHTINGS} --weights {weightings} | {DRAW} --around {LEVELS} &&"
+        f" {WEIGHTINGS} --weights {3 * weightings} --seed 1 | {DRAW} --observe 1; }}"
     )
-    errors = abs(row["delta"]) / row["se_delta"]
-    figure = f"delta = {row['delta']:.4f}, {errors:.1f} standard errors from 0"
+    rare = rows[0]
+    errors = abs(rare["delta"]) / rare["se_delta"]
+    figure = f"delta = {rare['delta']:.4f}, {errors:.1f} standard errors from 0"
     met = report(f"control, {weightings} weightings", figure, "over 4", errors > 4)
-    gap = abs(row["mu_rw"] - row["mu_obs"]) / math.hypot(row["se_rw"], row["se_obs"])
+    gap = abs(rare["mu_rw"] - rare["mu_obs"]) / math.hypot(rare["se_rw"], rare["se_obs"])
     figure = (
-        f"mu_rw = {row['mu_rw']:.4f} +- {row['se_rw']:.4f}, mu_obs = {row['mu_obs']:.4f} +-"
-        f" {row['se_obs']:.4f}, {gap:.1f} standard errors apart (mu_int = {row['mu_int']:.4f})"
+        f"mu_rw = {rare['mu_rw']:.4f} +- {rare['se_rw']:.4f}, mu_obs = {rare['mu_obs']:.4f} +-"
+        f" {rare['se_obs']:.4f}, {gap:.1f} standard errors apart (mu_int = {rare['mu_int']:.4f})"
     )
-    return row, report("reweighting", figure, "under 3", gap < 3) and met
+    return rows, report("reweighting", figure, "under 3", gap < 3) and met
 
 
-def limits(truth: float) -> None:
+def limits(truths: list[Row]) -> None:
+    """Small studies, against the large one of the control."""
     for automata in (20, 50, 200):
-        rows = studies(
-            200,
-            f"{WEIGHTINGS} --weights {automata} --seed $((s + 1)) | binpush --event state:odd |"
-            f" cdraw --strings 50 --around {RARE} --observe 5",
-        )
-        rows = [row for row in rows if not math.isnan(row["se_delta"])]
-        print(f"{automata} weightings: {coverage(rows, truth):.0f}% of {len(rows)} intervals cover")
+        weightings = f"{WEIGHTINGS} --weights {automata} --seed $((s + 1))"
+        found = studies(200, f"{weightings} | {DRAW} --around {LEVELS} --observe 5")
+        for truth in truths:
+            rows = [r for r in found if r["level"] == truth["level"] and r["se_delta"] >= 0]
+            print(
+                f"{automata} weightings, level {truth['level']:g}:"
+                f" {coverage(rows, truth['delta']):.0f}% of {len(rows)} intervals cover"
+            )
     rows = one_automaton(200, "--strings 100 --exactly 150 --repeat 200 --observe 200")
     print(f"one automaton through a wide bin: {coverage(rows, 0):.0f}% of 200 intervals cover 0")
 
@@ -99,9 +102,9 @@ def limits(truth: float) -> None:
 def main() -> None:
     quick = sys.argv[1:] == ["--quick"]
     met = placebo(25, 80, 100) if quick else placebo(200, 90, 99)
-    row, controlled = control(600 if quick else 50000)
+    truths, controlled = control(500 if quick else 50000)
     if not quick:
-        limits(row["delta"])
+        limits(truths)
     sys.exit(0 if met and controlled else 1)
 
 
