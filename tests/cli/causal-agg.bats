@@ -151,3 +151,15 @@ END
 @test "the placebo and the positive control" {
     "$PYTHON" "$ROOT/tests/bench/coverage.py" --quick
 }
+
+@test "names that need escaping find their rows, listed or not" {
+    printf '%s\n' 's q:+* a a 0.5' 'q:+* s \b \b 0.5' 's 0.5' 'q:+* 0.5' >names.att
+    pfsa-import names.att >fsa
+    binpush --event 'visit:*' fsa | cdraw --strings 5 --at-least 5 --observe 9 | learn >listed
+    cdraw --strings 5 --observe 9 fsa | learn >unlisted
+    causal-agg listed | pfsa-export >want
+    causal-agg --event 'visit:*' --levels 5 --rule at-least unlisted | pfsa-export >got
+    [ "$(column event <got | xargs -d '\n')" = 'visit:q\\:\\+\\* visit:s' ]
+    [ "$(column obs_level <got)" = "$(column obs_level <want)" ]
+    near "$(column mu_obs <got | head -1)" "$(column mu_obs <want | head -1)" 1e-12
+}

@@ -146,3 +146,15 @@ END
     grep -qP '^total\t1\tinf\tNA$' cells
     [ "$(awk '$1 == "arc" && $2 > 0 { print $3 == "inf" }' cells | sort -u)" = 0 ]
 }
+
+@test "an event file's row has its own counts, and the kl of the steps that it counts" {
+    printf '%s\n' 'start start 1' 'arc even b 3' 'stop even 2' >counts
+    pfsa-import "$DATA/parity-free.att" | binpush --event-file counts |
+        cdraw --strings 9 --exactly 31 | lmtrain -q --arch counts | kldecomp >measured
+    event=$(of total event <measured)
+    [ "$(of "$event" count <measured) $(of "$event" in_strings <measured)" = "31 9" ]
+    near "$(of "$event" weight <measured)" 2.08 1e-12
+    near "$(of "$event" kl <measured)" "$(awk -v arc="$(of arc:even:b:odd kl <measured)" \
+        -v stop="$(of stop:even kl <measured)" \
+        'BEGIN { printf "%.17g", (0.4 * arc + 0.25 * stop) / 0.65 }')" 1e-12
+}
