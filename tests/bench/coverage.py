@@ -66,10 +66,10 @@ def placebo(count: int, low: float, high: float) -> bool:
     return report("placebo", figure, f"{low} to {high}%", low <= covered <= high)
 
 
-def control(weightings: int) -> tuple[list[Row], bool]:
+def control(weightings: int, levels: str) -> tuple[list[Row], bool]:
     """The arms have different automata, so their errors are independent."""
     rows = estimates(
-        f"{{ {WEIGHTINGS} --weights {weightings} | {DRAW} --around {LEVELS} &&"
+        f"{{ {WEIGHTINGS} --weights {weightings} | {DRAW} --around {levels} &&"
         f" {WEIGHTINGS} --weights {3 * weightings} --seed 1 | {DRAW} --observe 1; }}"
     )
     rare = rows[0]
@@ -102,7 +102,7 @@ def limits(truths: list[Row]) -> None:
 def main() -> None:
     quick = sys.argv[1:] == ["--quick"]
     met = placebo(25, 80, 100) if quick else placebo(200, 90, 99)
-    truths, controlled = control(500 if quick else 50000)
+    truths, controlled = control(1200, "10") if quick else control(50000, LEVELS)
     if not quick:
         limits(truths)
     sys.exit(0 if met and controlled else 1)

@@ -97,7 +97,7 @@ if n % 17 == 0: t["skipped"] = "lost"' >kl
 @test "it warns when a comparison means little, and not otherwise" {
     parity | cdraw --strings 50 --exactly 70 --repeat 9 --observe 60 | learn >one
     warns "one automaton is compared through a bin" one
-    warns "obs_level is over 10%" one
+    warns "obs_level is over 10%" one --window 2
     warns "fewer than 10 clusters" one
     warns "ess is below 30" one
     warns "no observational trial is in the bin" one --event state:odd --levels 9999
