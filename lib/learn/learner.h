@@ -35,6 +35,9 @@ typedef struct pfsa_reader {
      * them in log_laws[count][n_symbols + 1]. Never given a prefix that the model rules out. */
     pfsa_status (*step)(void *context, pfsa_node *const *nodes, size_t count, double *log_laws,
                         pfsa_error *err);
+    /* Whether a step also takes any consecutive nodes of a depth-first walk, parents among them.
+     * Such a reader looks back, and rules nothing out. */
+    bool takes_walks;
 } pfsa_reader;
 
 typedef struct pfsa_learner {

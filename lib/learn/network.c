@@ -115,6 +115,6 @@ void pfsa_network_predict(pfsa_ops *ops, const pfsa_model *model, const float *f
             sum += exp(logits[i] - high);
         double log_sum = log(sum);
         for (int32_t i = 0; i < classes; i++)
-            log_laws[i] = logits[i] - high - log_sum;
+            log_laws[i] = isfinite(logits[i]) ? logits[i] - high - log_sum : NAN;
     }
 }

@@ -82,7 +82,8 @@ PFSA_MUST_USE pfsa_status pfsa_network_declare(pfsa_arena *arena, pfsa_model *mo
                                                const char *name, size_t rows, size_t columns,
                                                pfsa_error *err);
 
-/* For a body's reader: the log laws that follow `rows` rows of features. `logits` is scratch. */
+/* For a body's reader: the log laws that follow `rows` rows of features. They are finite, or NaN
+ * after an overflow. `logits` is scratch. */
 void pfsa_network_predict(pfsa_ops *ops, const pfsa_model *model, const float *features,
                           size_t rows, float *logits, double *log_laws);
 

@@ -45,6 +45,7 @@ static pfsa_status read_batch(walk *w, pfsa_error *err) {
         int32_t index = w->batch[i];
         pfsa_node *parent = index ? w->node[w->trie->parent[index]] : NULL;
         PFSA_TRY(pfsa_cursor_extend(&w->cursor, parent, w->trie->symbol[index], &nodes[i], err));
+        w->node[index] = nodes[i];
     }
     PFSA_TRY(pfsa_cursor_step(&w->cursor, nodes, count, err));
     for (size_t i = 0; i < count; i++)
@@ -83,6 +84,16 @@ static pfsa_status read_run(walk *w, size_t first, size_t end, pfsa_error *err) 
     return read_batch(w, err);
 }
 
+/* For a reader that can take the nodes as they come. */
+static pfsa_status read_in_order(walk *w, size_t first, size_t end, pfsa_error *err) {
+    for (size_t index = first; index < end; index++) {
+        w->batch[w->n_batch++] = (int32_t)index;
+        if (w->n_batch == w->cursor.max_step)
+            PFSA_TRY(read_batch(w, err));
+    }
+    return read_batch(w, err);
+}
+
 pfsa_status pfsa_model_walk(pfsa_arena *arena, const pfsa_model *model, const pfsa_trie *trie,
                             pfsa_visit_fn visit, void *context, pfsa_error *err) {
     walk w = {.trie = trie, .visit = visit, .context = context};
@@ -105,8 +116,11 @@ pfsa_status pfsa_model_walk(pfsa_arena *arena, const pfsa_model *model, const pf
     size_t run = RUN_BYTES / w.cursor.node_size + 1;
     PFSA_ALLOC(scratch, w.order, run < n_nodes ? run : n_nodes);
     PFSA_ALLOC(scratch, w.level_start, deepest + 2);
-    for (size_t first = 0; first < n_nodes; first += run)
-        PFSA_TRY(read_run(&w, first, n_nodes - first < run ? n_nodes : first + run, err));
+    bool in_order = w.cursor.reader.takes_walks && w.cursor.prune == 0;
+    for (size_t first = 0; first < n_nodes; first += run) {
+        size_t end = n_nodes - first < run ? n_nodes : first + run;
+        PFSA_TRY(in_order ? read_in_order(&w, first, end, err) : read_run(&w, first, end, err));
+    }
     pfsa_arena_free(scratch);
     return PFSA_OK;
 }

@@ -33,11 +33,11 @@ static pfsa_status shape(pfsa_arena *arena, pfsa_model *model, pfsa_error *err) 
     return PFSA_OK;
 }
 
-/* Rows first..end of the table of positions: sines in even columns, cosines in odd ones. */
-static void fill_sinusoids(float *table, size_t first, size_t end, size_t width) {
+/* The table of positions: sines in even columns, cosines in odd ones. */
+static void fill_sinusoids(float *table, size_t count, size_t width) {
     for (size_t i = 0; i < width; i++) {
         double frequency = pow(10000, -(double)(i - i % 2) / (double)width);
-        for (size_t t = first; t < end; t++)
+        for (size_t t = 0; t < count; t++)
             table[t * width + i] = (float)(i % 2 ? cos : sin)((double)t * frequency);
     }
 }
@@ -90,7 +90,7 @@ static pfsa_status prepare(pfsa_arena *arena, pfsa_network *net, size_t rows, si
     a->dnarrow = net->dfeatures;
     float *sinusoids;
     PFSA_ALLOC(arena, sinusoids, (longest + 1) * w);
-    fill_sinusoids(sinusoids, 0, longest + 1, w);
+    fill_sinusoids(sinusoids, longest + 1, w);
     PFSA_OPS_COPY(ops, a->sinusoids, sinusoids, (longest + 1) * w);
     net->state = a;
     return PFSA_OK;
@@ -263,6 +263,9 @@ const pfsa_body pfsa_body_transformer = {PFSA_BY_STRING, prepare, forward, backw
 
 /* Inference. A node's state is each layer's key and value at its position. */
 
+/* Nodes of a depth-first walk that attend together. More would mostly mask each other out. */
+#define GROUP 32
+
 typedef struct reader {
     pfsa_arena *arena;
     pfsa_ops *ops;
@@ -271,42 +274,85 @@ typedef struct reader {
     layer layer;
     float *logits;
     int32_t symbols[PFSA_MAX_STEP], positions[PFSA_MAX_STEP];
-    size_t room;        /* how many positions these have */
+    size_t room;        /* the rows of those below: enough for any path, and a group after it */
     float *sinusoids;   /* [room, width] */
-    const float **path; /* [room]: one node's keys and values, and those of its ancestors */
+    const float **path; /* the keys and values of one node and its ancestors */
+    float *qkv;         /* [room, 3 width]: a group's ancestors, then the group */
+    int32_t *ends;
     float *work;
 } reader;
 
 static pfsa_status make_room(reader *r, size_t depth, pfsa_error *err) {
-    size_t w = r->model->settings.width, room = 2 * depth + 16;
-    if (depth < r->room)
+    size_t w = r->model->settings.width, room = 2 * (depth + GROUP);
+    if (depth + GROUP <= r->room)
         return PFSA_OK;
     PFSA_ALLOC(r->arena, r->sinusoids, room * w);
     PFSA_ALLOC(r->arena, r->path, room);
-    PFSA_ALLOC(r->arena, r->work, pfsa_recall_work(room, r->model->settings.heads));
-    fill_sinusoids(r->sinusoids, 0, room, w);
+    PFSA_ALLOC(r->arena, r->qkv, room * 3 * w);
+    PFSA_ALLOC(r->arena, r->ends, room);
+    PFSA_ALLOC(r->arena, r->work, pfsa_attention_work(room, w)); /* more than recall needs */
+    fill_sinusoids(r->sinusoids, room, w);
     r->room = room;
     return PFSA_OK;
 }
 
-/* Saves row i's key and value in its node, and attends to them and to those of its ancestors. */
-static void recall(reader *r, const pfsa_node *node, size_t i, size_t l) {
+static float *pair_of(const reader *r, const pfsa_node *node, size_t l) {
+    return (float *)node->state + 2 * l * r->model->settings.width;
+}
+
+/* Attention in layer l for the node in row i, which may be anywhere in the trie. */
+static void attend_alone(reader *r, const pfsa_node *node, size_t i, size_t l) {
     size_t w = r->model->settings.width;
-    const float *qkv = r->layer.qkv + i * 3 * w;
-    memcpy((float *)node->state + 2 * l * w, qkv + w, 2 * w * sizeof *qkv);
     int32_t count = 0;
     for (; node; node = node->parent)
-        r->path[count++] = (const float *)node->state + 2 * l * w;
+        r->path[count++] = pair_of(r, node, l);
     r->ops->recall(r->ops, &(pfsa_recall_args){count, (int32_t)w, (int32_t)r->model->settings.heads,
-                                               qkv, r->path, r->layer.mixed + i * w, r->work});
+                                               r->layer.qkv + i * 3 * w, r->path,
+                                               r->layer.mixed + i * w, r->work});
+}
+
+/* The same for `count` consecutive nodes of a depth-first walk, in rows from `first` on. */
+static void attend_together(reader *r, const pfsa_node *node, size_t first, int32_t count,
+                            size_t l) {
+    size_t w = r->model->settings.width;
+    const int32_t *depths = r->positions + first;
+    int32_t past = depths[0], rows = past + count;
+    while ((node = node->parent))
+        memcpy(r->qkv + (3 * (size_t)node->depth + 1) * w, pair_of(r, node, l),
+               2 * w * sizeof(float));
+    memcpy(r->qkv + 3 * w * past, r->layer.qkv + 3 * w * first, 3 * w * count * sizeof(float));
+    /* A subtree ends at the next node that is no deeper than its root. */
+    for (int32_t j = rows; j-- > 0;) {
+        int32_t depth = j < past ? j : depths[j - past], end = j + 1;
+        while (end < rows && (end < past || depths[end - past] > depth))
+            end = r->ends[end];
+        r->ends[j] = end;
+    }
+    r->ops->attention(r->ops, &(pfsa_attention_args){rows, past, (int32_t)w,
+                                                     (int32_t)r->model->settings.heads, r->ends,
+                                                     r->qkv, r->layer.mixed + first * w,
+                                                     r->layer.log_sums, .work = r->work});
+}
+
+static void attend(reader *r, pfsa_node *const *nodes, size_t count, size_t l) {
+    size_t w = r->model->settings.width;
+    bool level = true;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(pair_of(r, nodes[i], l), r->layer.qkv + (3 * i + 1) * w, 2 * w * sizeof(float));
+        level = level && nodes[i]->depth == nodes[0]->depth;
+    }
+    for (size_t i = 0; level && i < count; i++)
+        attend_alone(r, nodes[i], i, l);
+    for (size_t i = 0; !level && i < count; i += GROUP)
+        attend_together(r, nodes[i], i, (int32_t)(count - i < GROUP ? count - i : GROUP), l);
 }
 
 static pfsa_status step(void *context, pfsa_node *const *nodes, size_t count, double *log_laws,
                         pfsa_error *err) {
     reader *r = context;
     const layer *a = &r->layer;
-    PFSA_TRY(make_room(r, nodes[0]->depth, err));
     for (size_t i = 0; i < count; i++) {
+        PFSA_TRY(make_room(r, nodes[i]->depth, err));
         r->symbols[i] = nodes[i]->symbol;
         r->positions[i] = nodes[i]->depth;
     }
@@ -317,8 +363,7 @@ static pfsa_status step(void *context, pfsa_node *const *nodes, size_t count, do
     for (int32_t l = 0; l < r->model->settings.layers; l++) {
         s.p = r->params + FIRST_LAYER + l * PER_LAYER;
         before_attention(&s);
-        for (size_t i = 0; i < count; i++)
-            recall(r, nodes[i], i, l);
+        attend(r, nodes, count, l);
         after_attention(&s, a->x);
     }
     norm(&s, r->params + FINAL_NORM, a->x, a->normed1, a->moments1);
@@ -339,7 +384,8 @@ static pfsa_status open_reader(pfsa_arena *arena, const pfsa_model *model, pfsa_
     PFSA_TRY(alloc_layer(r->ops, model, PFSA_MAX_STEP, &r->layer, err));
     PFSA_ALLOC(arena, r->logits, PFSA_MAX_STEP * ((size_t)model->n_symbols + 1));
     size_t floats = 2 * model->settings.layers * model->settings.width;
-    *opened = (pfsa_reader){floats * sizeof(float), .looks_back = true, r, step};
+    *opened =
+        (pfsa_reader){floats * sizeof(float), .looks_back = true, r, step, .takes_walks = true};
     return PFSA_OK;
 }
 

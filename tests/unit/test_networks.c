@@ -137,6 +137,21 @@ static void training_and_inference_give_the_same_loss(void **state) {
         }
 }
 
+/* A walk reads a Transformer's trie depth first, but level by level where laws are pruned. */
+static void both_orders_of_reading_agree(void **state) {
+    pfsa_error err;
+    enum { COUNT = 200 };
+    const pfsa_fsa *fsa = mixture(*state);
+    const pfsa_corpus *strings = draw(*state, fsa, COUNT, 5);
+    pfsa_model model = random_model(*state, PFSA_ARCH_TRANSFORMER, fsa->n_symbols);
+    double by_depth[COUNT], by_level[COUNT];
+    assert_ok(pfsa_model_score(*state, &model, strings, by_depth, NULL, &err));
+    model.settings.prune = 1e-300;
+    assert_ok(pfsa_model_score(*state, &model, strings, by_level, NULL, &err));
+    for (size_t i = 0; i < COUNT; i++)
+        assert_near(by_depth[i], by_level[i], 1e-5);
+}
+
 /* The features of each row, from which its prediction follows. */
 static const float *features_of(pfsa_arena *arena, const pfsa_model *model,
                                 const pfsa_corpus *strings) {
@@ -317,6 +332,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         arena_test(gradients_agree_with_finite_differences),
         arena_test(training_and_inference_give_the_same_loss),
+        arena_test(both_orders_of_reading_agree),
         arena_test(a_symbol_changes_only_later_predictions_of_its_string),
         arena_test(batches_are_full_and_never_cut_a_string),
         arena_test(the_schedule_is_followed_and_the_best_epoch_kept),
