@@ -1,0 +1,175 @@
+/* Training speed on one core, with default settings: forward, backward, dropout, clipping and Adam,
+ * without validation. Useful FLOPs are 6 a parameter a token, so attention counts for nothing. Each
+ * epoch is followed by a measure of the FMA peak, and the medians are shown. `make check-torch`
+ * has the comparison with PyTorch, and the figures for whole programs. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fsa/generate.h"
+#include "learn/trainer.h"
+#include "ops/backends.h"
+#include "peak.h"
+#include "sample/free.h"
+
+#define MAX_EPOCHS 31
+#define SECONDS_A_ROW 0.8
+#define TARGET_SHARE 45
+#define LONG_LENGTH 200
+
+typedef struct workload {
+    const char *name;
+    const pfsa_fsa *fsa;
+    pfsa_corpus strings;
+} workload;
+
+typedef struct variant {
+    const char *backend;
+    bool blas;          /* whether OpenBLAS does the whole-batch products */
+    size_t max_strings; /* a slow one takes only the first strings; 0 for all */
+} variant;
+
+static const variant variants[] = {
+    {"avx512", false, 0},    {"avx2", false, 0},       {"avx512", true, 0},     {"avx2", true, 0},
+    {"portable", true, 500}, {"portable", false, 500}, {"reference", false, 60}};
+enum { N_MAIN_VARIANTS = 2 }; /* which also run the other workloads */
+
+static pfsa_status draw(pfsa_arena *arena, workload *w, size_t count, pfsa_rng *rng,
+                        pfsa_error *err) {
+    return pfsa_corpus_draw_free(arena, w->fsa, count, PFSA_DEFAULT_MAX_SYMBOLS, rng, &w->strings,
+                                 err);
+}
+
+/* A random automaton whose mean length is the family's typical one. */
+static pfsa_status make_random(pfsa_arena *arena, pfsa_rng *rng, workload *w, pfsa_error *err) {
+    w->name = "2,000 strings of a 50-state, 10-symbol automaton";
+    for (double mean = 0; mean < 15 || mean > 25;) {
+        PFSA_TRY(
+            pfsa_generate_random(arena, (pfsa_random_family){50, 10, 0.5, 0.3}, rng, &w->fsa, err));
+        PFSA_TRY(pfsa_generate_weights(arena, w->fsa, 1, 1000, rng, &w->fsa, err));
+        PFSA_TRY(pfsa_fsa_mean_length(w->fsa, &mean, err));
+    }
+    return draw(arena, w, 2000, rng, err);
+}
+
+static pfsa_status make_short(pfsa_arena *arena, pfsa_rng *rng, workload *w, pfsa_error *err) {
+    static const struct {
+        const char *source, *symbol, *target;
+        double weight;
+    } arcs[] = {{"start", "a", "free", 0.2}, {"start", "b", "even", 0.8},
+                {"free", "a", "free", 0.7},  {"even", "a", "even", 0.35},
+                {"even", "b", "odd", 0.4},   {"odd", "a", "odd", 0.45},
+                {"odd", "b", "even", 0.55}};
+    w->name = "500 strings of parity-free.att";
+    pfsa_builder *b;
+    PFSA_TRY(pfsa_builder_new(arena, &b, err));
+    PFSA_TRY(pfsa_builder_add_start(b, "start", 1, err));
+    for (size_t i = 0; i < PFSA_COUNT(arcs); i++)
+        PFSA_TRY(pfsa_builder_add_arc(b, arcs[i].source, arcs[i].symbol, arcs[i].target,
+                                      arcs[i].weight, err));
+    PFSA_TRY(pfsa_builder_add_stop(b, "free", 0.3, err));
+    PFSA_TRY(pfsa_builder_add_stop(b, "even", 0.25, err));
+    PFSA_TRY(pfsa_builder_finish(b, &w->fsa, err));
+    return draw(arena, w, 500, rng, err);
+}
+
+/* Walks that take no stop until they are long enough. */
+static pfsa_status make_long(pfsa_arena *arena, pfsa_rng *rng, const pfsa_fsa *fsa, workload *w,
+                             pfsa_error *err) {
+    *w = (workload){"60 strings of about 200 symbols, one to a batch", .fsa = fsa};
+    while (w->strings.n_strings < 60) {
+        int32_t symbols[LONG_LENGTH + 20], state = 0;
+        size_t length = 0;
+        while (length < PFSA_COUNT(symbols) &&
+               (length < LONG_LENGTH - 5 || fsa->stop[state] == 0)) {
+            int32_t first = fsa->first_arc[state], count = fsa->first_arc[state + 1] - first;
+            if (count == 0)
+                break;
+            const pfsa_arc *arc = &fsa->arcs[first + pfsa_rng_below(rng, count)];
+            symbols[length++] = arc->symbol;
+            state = arc->target;
+        }
+        if (length >= LONG_LENGTH - 5 && fsa->stop[state] > 0)
+            PFSA_TRY(pfsa_corpus_append(arena, &w->strings, symbols, length, err));
+    }
+    return PFSA_OK;
+}
+
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+/* Prints one row, or nothing if this machine cannot run the variant. */
+static pfsa_status measure(pfsa_arena *arena, const workload *w, pfsa_arch arch, variant v,
+                           bool has_target, pfsa_error *err) {
+    pfsa_ops *ops;
+    pfsa_status status = pfsa_ops_open(arena, v.backend, &ops, err);
+    if (status != PFSA_OK)
+        return status == PFSA_EDEVICE ? PFSA_OK : status;
+    pfsa_blas *blas = &((pfsa_host *)ops->context)->blas;
+    blas->sgemm = NULL;
+    if (v.blas && !pfsa_blas_open(blas))
+        return PFSA_OK;
+    pfsa_corpus strings = w->strings;
+    strings.n_strings = v.max_strings ? v.max_strings : strings.n_strings;
+    pfsa_lesson lesson = {w->fsa->n_symbols, &strings, &(pfsa_corpus){0}, .fsa = w->fsa};
+    pfsa_settings settings = pfsa_settings_default(arch);
+    settings.max_epochs = settings.patience = MAX_EPOCHS;
+    pfsa_model model;
+    pfsa_trainer *trainer;
+    PFSA_TRY(pfsa_model_new(arena, &settings, lesson.n_symbols, NULL, &model, err));
+    PFSA_TRY(pfsa_trainer_new(arena, arena, ops, &lesson, &model, &trainer, err));
+    double speeds[MAX_EPOCHS], peaks[MAX_EPOCHS], end = bench_thread_seconds() + SECONDS_A_ROW;
+    size_t n = 0;
+    for (bool done = false; !done && (n < 3 || bench_thread_seconds() < end); n++) {
+        double start = bench_thread_seconds();
+        pfsa_trainer_queue_epoch(trainer);
+        PFSA_TRY(pfsa_trainer_finish_epoch(trainer, &done, err));
+        speeds[n] = (double)model.curve[0].tokens / (bench_thread_seconds() - start);
+        peaks[n] = bench_peak_flops(v.backend);
+    }
+    double speed = median(speeds, n), peak = median(peaks, n);
+    double flops = 6 * (double)pfsa_model_count_params(&model) * speed;
+    printf("  %-12s %-10s %-9s %9.0f %8.1f %6.0f %6.1f%%", pfsa_arch_name(arch), v.backend,
+           v.blas ? "OpenBLAS" : "ours", speed, flops / 1e9, peak / 1e9, 100 * flops / peak);
+    if (has_target)
+        printf("  (target: %d%% or more)", TARGET_SHARE);
+    printf("\n");
+    fflush(stdout);
+    return PFSA_OK;
+}
+
+static pfsa_status run(pfsa_arena *arena, pfsa_error *err) {
+    workload workloads[3] = {{0}};
+    pfsa_rng rng = pfsa_rng_seed(0);
+    PFSA_TRY(make_random(arena, &rng, &workloads[0], err));
+    PFSA_TRY(make_short(arena, &rng, &workloads[1], err));
+    PFSA_TRY(make_long(arena, &rng, workloads[0].fsa, &workloads[2], err));
+    for (size_t i = 0; i < PFSA_COUNT(workloads); i++) {
+        const pfsa_corpus *strings = &workloads[i].strings;
+        printf("Training on %s (mean length %.1f)\n", workloads[i].name,
+               (double)pfsa_corpus_count_symbols(strings) / (double)strings->n_strings);
+        printf("  %-12s %-10s %-9s %9s %8s %6s %7s\n", "model", "back end", "products", "tokens/s",
+               "GFLOP/s", "peak", "share");
+        for (pfsa_arch arch = PFSA_ARCH_LSTM; arch <= PFSA_ARCH_TRANSFORMER; arch++)
+            for (size_t v = 0; v < (i ? N_MAIN_VARIANTS : PFSA_COUNT(variants)); v++)
+                PFSA_TRY(measure(arena, &workloads[i], arch, variants[v],
+                                 i == 0 && v < N_MAIN_VARIANTS, err));
+    }
+    return PFSA_OK;
+}
+
+int main(void) {
+    pfsa_error err;
+    pfsa_arena *arena = pfsa_arena_new();
+    pfsa_status status = arena ? run(arena, &err) : pfsa_fail_memory(&err);
+    pfsa_arena_free(arena);
+    if (status != PFSA_OK)
+        fprintf(stderr, "bench_train: %s\n", err.message);
+    return status != PFSA_OK;
+}
