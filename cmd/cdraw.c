@@ -3,6 +3,7 @@
 #include "io/bins.h"
 #include "io/corpora.h"
 #include "io/event.h"
+#include "io/record.h"
 #include "sample/sampler.h"
 #include "sample/window.h"
 
@@ -147,9 +148,13 @@ static pfsa_status run(pfsa_job *job, pfsa_error *err) {
 
     PFSA_TRY(pfsa_sampler_draw_counted(job->arena, sampler, pfsa_hash_text(0, job->id), &corpus,
                                        &tally, err));
-    pfsa_trial_set_drawn(job->arena, &job->record, p->from->fsa, corpus,
+    pfsa_value record = job->record;
+    pfsa_trial_set_drawn(job->arena, &record, p->from->fsa, corpus,
                          p->rule == OBSERVE ? NULL : &tally, pfsa_sampler_log_propensity(sampler));
     pfsa_arena_free(scratch);
+    size_t size;
+    PFSA_TRY(pfsa_record_measure(&record, &size, err));
+    job->record = record;
     return PFSA_OK;
 }
 

@@ -1,5 +1,8 @@
 #include "fsa/visits.h"
 
+/* Above this many states, following the mass for up to as many steps is tried before a solve. */
+#define MANY 2000
+
 pfsa_status pfsa_fsa_factor(pfsa_arena *arena, const pfsa_fsa *fsa, const int32_t *counted,
                             const pfsa_factors **factors, pfsa_error *err) {
     pfsa_arena *scratch = pfsa_arena_child(arena);
@@ -60,4 +63,29 @@ pfsa_status pfsa_fsa_mean_length(const pfsa_fsa *fsa, double *length, pfsa_error
     pfsa_status status = find_mean_length(scratch, fsa, length, err);
     pfsa_arena_free(scratch);
     return status;
+}
+
+pfsa_status pfsa_fsa_rough_length(pfsa_arena *arena, const pfsa_fsa *fsa, double *length,
+                                  pfsa_error *err) {
+    if (fsa->n_states <= MANY)
+        return pfsa_fsa_mean_length(fsa, length, err);
+    size_t n = (size_t)fsa->n_states;
+    pfsa_arena *scratch = pfsa_arena_child(arena);
+    double *now, *next, going = 1;
+    PFSA_NEED(scratch);
+    PFSA_NEED(now = pfsa_arena_copy(scratch, fsa->start, n, sizeof *now));
+    PFSA_ALLOC(scratch, next, n);
+    *length = 0;
+    for (int step = 0; step < MANY && going > 1e-6; step++) {
+        for (const pfsa_arc *arc = fsa->arcs; arc < fsa->arcs + fsa->n_arcs; arc++)
+            next[arc->target] += now[arc->source] * arc->weight;
+        going = 0;
+        for (size_t q = 0; q < n; q++) {
+            going += now[q] = next[q];
+            next[q] = 0;
+        }
+        *length += going;
+    }
+    pfsa_arena_free(scratch);
+    return going > 1e-6 ? pfsa_fsa_mean_length(fsa, length, err) : PFSA_OK;
 }

@@ -11,4 +11,9 @@ PFSA_MUST_USE pfsa_status pfsa_fsa_factor(pfsa_arena *arena, const pfsa_fsa *fsa
                                           const int32_t *counted, const pfsa_factors **factors,
                                           pfsa_error *err);
 
+/* The expected length, or for a large automaton a lower bound that is cheaper than a solve: the
+ * mean with the longest millionth of strings cut short. */
+PFSA_MUST_USE pfsa_status pfsa_fsa_rough_length(pfsa_arena *arena, const pfsa_fsa *fsa,
+                                                double *length, pfsa_error *err);
+
 #endif

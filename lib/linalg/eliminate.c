@@ -7,7 +7,9 @@
 
 /* Rows count as dense when one entry in this many is positive. */
 #define DENSE_ONE_IN 32
-#define MAX_SPARSE_ENTRIES 100000000
+/* Past these, or with so many entries in the average row, a large component is given up. */
+#define MAX_SPARSE_FILL 50000000
+#define MAX_SPARSE_ROW 200
 
 typedef struct term {
     int32_t column;
@@ -286,9 +288,12 @@ static pfsa_status eliminate_component(elimination *e, const int32_t *members, s
     if (size == 1)
         return eliminate_sparse(e, members[0], err);
     bool tried = false;
+    size_t given = e->n_made;
     for (size_t n_left = size; n_left > 0; n_left--) {
         bool dense = (uint64_t)e->n_live * DENSE_ONE_IN >= (uint64_t)n_left * n_left;
-        if ((dense && n_left > PFSA_MAX_DENSE_ROWS) || e->n_made > MAX_SPARSE_ENTRIES)
+        bool crowded = dense || (e->n_live > 2 * given && e->n_live > MAX_SPARSE_ROW * n_left) ||
+                       e->n_made - given > MAX_SPARSE_FILL;
+        if (crowded && n_left > PFSA_MAX_DENSE_ROWS)
             return pfsa_fail(err, PFSA_ELIMIT,
                              "a strongly connected part of %zu states is too dense to solve: "
                              "%zu remain after sparse elimination, and the limit is %d",

@@ -10,7 +10,7 @@
 #include "linalg/wide.h"
 
 /* The most rows that may be left, in one component, when its factors have become dense. */
-#define PFSA_MAX_DENSE_ROWS 20000
+#define PFSA_MAX_DENSE_ROWS 12000
 
 typedef struct pfsa_entry {
     int32_t row, column;

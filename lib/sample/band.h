@@ -11,8 +11,9 @@ typedef struct pfsa_band {
     double *value;     /* one of these two is NULL */
     pfsa_wide *wide;
     pfsa_wide peak;
-    pfsa_wide dropped;                    /* a bound on the mass that is missing */
-    const struct pfsa_band *left, *right; /* the two whose convolution it is */
+    pfsa_wide dropped;                     /* a bound on the mass that is missing */
+    const struct pfsa_band *left, *right;  /* the two whose convolution it is */
+    const struct pfsa_shortcut *shortcuts; /* for splitting the smallest totals; or NULL */
 } pfsa_band;
 
 static inline pfsa_wide pfsa_band_at(const pfsa_band *band, int64_t total) {
@@ -35,6 +36,10 @@ PFSA_MUST_USE pfsa_status pfsa_band_join(pfsa_arena *arena, const pfsa_band *lef
 
 /* Sets the peak, and drops the entries below `share` times that. */
 void pfsa_band_trim(pfsa_band *band, pfsa_wide share);
+
+/* Speeds up the splitting of small totals, in a band that is complete. */
+PFSA_MUST_USE pfsa_status pfsa_band_add_shortcuts(pfsa_arena *arena, pfsa_band *band,
+                                                  pfsa_error *err);
 
 /* Shares a total of positive mass among the band's strings: counts[0..n_strings), which begin as 0.
  * Each halving searches outwards from the even split, so it takes about a standard deviation. */

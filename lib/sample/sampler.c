@@ -263,9 +263,12 @@ static pfsa_status walk_counts(const pfsa_sampler *sampler, const pfsa_walk *wal
     for (size_t i = 0; i < sampler->n_strings; i++) {
         tally->count += counts[i];
         tally->in_strings += counts[i] > 0;
+    }
+    if (!sampler->tail)
+        PFSA_TRY(pfsa_walk_strings(walk, sampler->exact, counts, sampler->n_strings, rng, err));
+    for (size_t i = 0; sampler->tail && i < sampler->n_strings; i++)
         PFSA_TRY(pfsa_walk_string(walk, counts[i] == sampler->open ? sampler->tail : sampler->exact,
                                   counts[i], rng, err));
-    }
     pfsa_arena_free(scratch);
     return PFSA_OK;
 }

@@ -77,6 +77,7 @@ static pfsa_status find_power(attempt *a, int64_t n_strings, const pfsa_band **p
     pfsa_band band;
     PFSA_TRY(join_halves(a, n_strings, 0, &band, err));
     pfsa_band_trim(&band, cut_share(a, n_strings));
+    PFSA_TRY(pfsa_band_add_shortcuts(a->arena, &band, err));
     a->powers[a->n_powers] = band;
     *power = &a->powers[a->n_powers++];
     return PFSA_OK;

@@ -3,12 +3,14 @@
  * are searched, so the product of the automaton with the counts is never built. */
 #include "sample/walk.h"
 
+#include "fsa/visits.h"
 #include "sample/alias.h"
 
 /* The tables of one guide have between these numbers of cells. */
 #define FEWEST_CELLS 2048
 #define MOST_CELLS 65536
 #define MOST_FIRST_ROOM 0x1p24
+#define LONGEST_RUN 256
 #define STOPPED (-1)
 #define INLINE static inline __attribute__((always_inline))
 
@@ -128,7 +130,7 @@ pfsa_status pfsa_walker_make(pfsa_arena *arena, const pfsa_fsa *fsa, const pfsa_
     pfsa_walker *walker;
     PFSA_ALLOC(arena, walker, 1);
     *walker = (pfsa_walker){fsa, .beginning = fsa->n_states};
-    PFSA_TRY(pfsa_fsa_mean_length(fsa, &walker->mean_length, err));
+    PFSA_TRY(pfsa_fsa_rough_length(arena, fsa, &walker->mean_length, err));
     PFSA_ALLOC(arena, walker->places, (size_t)fsa->n_states + 1);
     PFSA_ALLOC(arena, walker->steps, most_steps);
     PFSA_ALLOC(arena, walker->weight, most_steps);
@@ -193,7 +195,7 @@ pfsa_status pfsa_walk_check(size_t n_strings, double expected, size_t max_symbol
                      expected / (double)n_strings, n_strings, max_symbols);
 }
 
-/* Room for at least `count` symbols, which is claimed only up to the limit. */
+/* Room for at least `count` symbols, which is claimed only up to the limit and a stop. */
 static pfsa_status make_room(const pfsa_walk *walk, size_t count, pfsa_error *err) {
     pfsa_corpus *corpus = walk->corpus;
     size_t arc_capacity = corpus->symbol_capacity;
@@ -201,7 +203,7 @@ static pfsa_status make_room(const pfsa_walk *walk, size_t count, pfsa_error *er
         PFSA_GROW(walk->arena, corpus->arcs, arc_capacity, count);
     PFSA_GROW(walk->arena, corpus->symbols, corpus->symbol_capacity, count);
     if (corpus->symbol_capacity > walk->max_symbols)
-        corpus->symbol_capacity = walk->max_symbols;
+        corpus->symbol_capacity = walk->max_symbols + 1;
     return PFSA_OK;
 }
 
@@ -217,8 +219,9 @@ pfsa_status pfsa_walk_begin(const pfsa_walk *walk, size_t n_strings, double expe
     return make_room(walk, (size_t)fmax(room, 1.05 * expected) + 64, err);
 }
 
+/* Room for `length` symbols and a stop. */
 static pfsa_status extend(const pfsa_walk *walk, size_t length, pfsa_error *err) {
-    if (length < walk->max_symbols)
+    if (length <= walk->max_symbols)
         return make_room(walk, length + 1, err);
     return pfsa_fail(
         err, PFSA_ELIMIT,
@@ -230,8 +233,8 @@ static pfsa_status extend(const pfsa_walk *walk, size_t length, pfsa_error *err)
 INLINE pfsa_status record_arc(const pfsa_walk *walk, const step *taken, size_t *length,
                               pfsa_error *err) {
     pfsa_corpus *corpus = walk->corpus;
-    if (*length == corpus->symbol_capacity)
-        PFSA_TRY(extend(walk, *length, err));
+    if (*length + 1 >= corpus->symbol_capacity)
+        PFSA_TRY(extend(walk, *length + 1, err));
     corpus->symbols[*length] = taken->symbol;
     if (corpus->arcs)
         corpus->arcs[*length] = taken->arc;
@@ -285,6 +288,54 @@ pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide, int
         at = taken->to;
     }
     return finish_string(walk, guide->cells, table_at(walker, at, due), length, rng, err);
+}
+
+/* Strings one after another with no branch at their ends, whose misprediction is half the cost of
+ * a short string. first[0..count) are their tables after the start; first[count] is only read. */
+static pfsa_status add_run(const pfsa_walk *walk, const pfsa_cell *cells, const pfsa_alias *first,
+                           size_t count, pfsa_rng *shared, pfsa_error *err) {
+    const step *steps = walk->walker->steps;
+    pfsa_corpus *corpus = walk->corpus;
+    int64_t *ends = corpus->offsets + corpus->n_strings + 1;
+    size_t length = (size_t)ends[-1];
+    pfsa_rng rng = *shared;
+    pfsa_alias table = first[0];
+    for (size_t done = 0; done < count;) {
+        int32_t *symbols = corpus->symbols;
+        size_t room = corpus->symbol_capacity;
+        while (done < count && length < room) {
+            pfsa_alias upcoming = first[done + 1];
+            symbols[length] = steps[pfsa_alias_draw(cells, &table, pfsa_rng_next(&rng))].symbol;
+            bool stops = table == PFSA_NO_TABLE;
+            table = stops ? upcoming : table;
+            length += !stops;
+            ends[done] = (int64_t)length;
+            done += stops;
+        }
+        if (done < count)
+            PFSA_TRY(extend(walk, length, err));
+    }
+    corpus->n_strings += count;
+    *shared = rng;
+    return PFSA_OK;
+}
+
+pfsa_status pfsa_walk_strings(const pfsa_walk *walk, const pfsa_guide *guide, const int64_t *dues,
+                              size_t count, pfsa_rng *rng, pfsa_error *err) {
+    const pfsa_walker *walker = walk->walker;
+    bool plain = walk->without_paths && walker->places[walker->beginning].count == 1;
+    pfsa_alias first[LONGEST_RUN + 1] = {0};
+    for (size_t done = 0, n; done < count; done += n ? n : 1) {
+        for (n = 0;
+             plain && n < LONGEST_RUN && done + n < count && dues[done + n] < guide->n_layers;
+             n++) {
+            first[n] = table_at(walker, walker->beginning, dues[done + n]);
+            pfsa_alias_draw(guide->cells, &first[n], 0);
+        }
+        PFSA_TRY(n ? add_run(walk, guide->cells, first, n, rng, err)
+                   : pfsa_walk_string(walk, guide, dues[done], rng, err));
+    }
+    return PFSA_OK;
 }
 
 pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rng,

@@ -9,7 +9,7 @@
 /* The starts, arcs and stops of an automaton, as choices. */
 typedef struct pfsa_walker pfsa_walker;
 
-/* Takes one linear solve, for the mean length. Borrows fsa. */
+/* Takes at most one linear solve, for the mean length. Borrows fsa. */
 PFSA_MUST_USE pfsa_status pfsa_walker_make(pfsa_arena *arena, const pfsa_fsa *fsa,
                                            const pfsa_walker **walker, pfsa_error *err);
 
@@ -46,6 +46,11 @@ PFSA_MUST_USE pfsa_status pfsa_walk_check(size_t n_strings, double expected, siz
 /* Adds a string with the count `due`, which must be possible. */
 PFSA_MUST_USE pfsa_status pfsa_walk_string(const pfsa_walk *walk, const pfsa_guide *guide,
                                            int64_t due, pfsa_rng *rng, pfsa_error *err);
+
+/* The same for each of dues[0..count), but faster. */
+PFSA_MUST_USE pfsa_status pfsa_walk_strings(const pfsa_walk *walk, const pfsa_guide *guide,
+                                            const int64_t *dues, size_t count, pfsa_rng *rng,
+                                            pfsa_error *err);
 
 /* Begins the corpus, and fills it with unconstrained strings. */
 PFSA_MUST_USE pfsa_status pfsa_walk_free(const pfsa_walk *walk, size_t n_strings, pfsa_rng *rng,

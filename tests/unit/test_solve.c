@@ -104,6 +104,25 @@ static void visits_keep_their_digits(void **state) {
     assert_near(length / (visits[0] + visits[1] - 1), 1, 1e-14);
 }
 
+static void the_rough_length_is_near_the_mean(void **state) {
+    for (int slow = 0; slow < 2; slow++) {
+        pfsa_error err;
+        pfsa_builder *builder;
+        const pfsa_fsa *fsa;
+        double stop = slow ? 1e-9 : 0.1, length;
+        assert_ok(pfsa_builder_new(*state, &builder, &err));
+        assert_ok(pfsa_builder_add_start(builder, "0", 1, &err));
+        for (int q = 0; q < 2500; q++) {
+            assert_ok(pfsa_builder_add_arc(builder, pfsa_text_real(q).text, "a",
+                                           pfsa_text_real((q + 1) % 2500).text, 1 - stop, &err));
+            assert_ok(pfsa_builder_add_stop(builder, pfsa_text_real(q).text, stop, &err));
+        }
+        assert_ok(pfsa_builder_finish(builder, &fsa, &err));
+        assert_ok(pfsa_fsa_rough_length(*state, fsa, &length, &err));
+        assert_near(length * stop / (1 - stop), 1, 1e-5);
+    }
+}
+
 static pfsa_status factor(pfsa_arena *arena, const void *matrix, pfsa_error *err) {
     const pfsa_factors *factors;
     return pfsa_factors_make(arena, matrix, &factors, err);
@@ -129,6 +148,7 @@ int main(void) {
         arena_test(range_is_never_lost),
         arena_test(a_closed_class_is_refused),
         arena_test(visits_keep_their_digits),
+        arena_test(the_rough_length_is_near_the_mean),
         arena_test(memory_may_run_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
