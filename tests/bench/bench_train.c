@@ -24,14 +24,14 @@ typedef struct workload {
 } workload;
 
 typedef struct variant {
-    const char *backend;
-    bool blas;          /* whether OpenBLAS does the whole-batch products */
-    size_t max_strings; /* a slow one takes only the first strings; 0 for all */
+    const char *backend; /* NULL for the fastest */
+    bool blas;           /* whether OpenBLAS does the whole-batch products */
+    size_t max_strings;  /* a slow one takes only the first strings; 0 for all */
 } variant;
 
-static const variant variants[] = {
-    {"avx512", false, 0},    {"avx2", false, 0},       {"avx512", true, 0},     {"avx2", true, 0},
-    {"portable", true, 500}, {"portable", false, 500}, {"reference", false, 60}};
+static const variant variants[] = {{"avx512", false, 0},     {"avx2", false, 0},
+                                   {NULL, true, 0},          {"portable", true, 500},
+                                   {"portable", false, 500}, {"reference", false, 60}};
 enum { N_MAIN_VARIANTS = 2 }; /* which also run the other workloads */
 
 static pfsa_status draw(pfsa_arena *arena, workload *w, size_t count, pfsa_rng *rng,
@@ -131,11 +131,11 @@ static pfsa_status measure(pfsa_arena *arena, const workload *w, pfsa_arch arch,
         pfsa_trainer_queue_epoch(trainer);
         PFSA_TRY(pfsa_trainer_finish_epoch(trainer, &done, err));
         speeds[n] = (double)model.curve[0].tokens / (bench_thread_seconds() - start);
-        peaks[n] = bench_peak_flops(v.backend);
+        peaks[n] = bench_peak_flops(ops->name);
     }
     double speed = median(speeds, n), peak = median(peaks, n);
     double flops = 6 * (double)pfsa_model_count_params(&model) * speed;
-    printf("  %-12s %-10s %-9s %9.0f %8.1f %6.0f %6.1f%%", pfsa_arch_name(arch), v.backend,
+    printf("  %-12s %-10s %-9s %9.0f %8.1f %6.0f %6.1f%%", pfsa_arch_name(arch), ops->name,
            v.blas ? "OpenBLAS" : "ours", speed, flops / 1e9, peak / 1e9, 100 * flops / peak);
     if (has_target)
         printf("  (target: %d%% or more)", TARGET_SHARE);

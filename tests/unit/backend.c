@@ -315,7 +315,8 @@ static void check_products(pfsa_ops *ops) {
               (sizes){(int32_t)options % 19, 1 + 7 * (int32_t)options % 37,
                       1 + 11 * (int32_t)options % 103, options});
     static const sizes linear[] = {{0, 5, 7, 1},     {117, 72, 216, 1}, {41, 288, 72, 11},
-                                   {419, 19, 23, 7}, {19, 21, 423, 31}, {2, 88, 131, 1}};
+                                   {419, 19, 23, 7}, {19, 21, 423, 31}, {2, 88, 131, 1},
+                                   {11, 128, 37, 1}, {7, 523, 18, 1}};
     for (size_t i = 0; i < PFSA_COUNT(linear); i++)
         check(ops, "linear", run_linear, linear[i]);
     static const sizes lstm[] = {{1, 1, 1, 1},   {3, 5, 3, 1},   {2, 19, 1, 0},   {14, 13, 7, 0},

@@ -32,18 +32,21 @@ static void native_avx2_matches_the_reference(void **state) {
     if (!pfsa_cpu_has_avx2())
         skip();
     test_backend(open_ops(*state, "avx2"));
+    print_message("note: the AVX2 kernels ran natively\n");
 }
 
 static void native_avx512_matches_the_reference(void **state) {
     if (!pfsa_cpu_has_avx512())
         skip();
     test_backend(open_ops(*state, "avx512"));
+    print_message("note: the AVX-512 kernels ran natively\n");
 }
 
 static void emulated_avx512_matches_the_reference(void **state) {
     pfsa_ops *ops = open_ops(*state, "reference");
     test_use_emulated_avx512(ops);
     test_backend(ops);
+    print_message("note: the AVX-512 kernels ran on SIMDe's emulation\n");
 }
 
 static void the_variable_forces_a_back_end(void **state) {

@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+load helpers
+
+@test "the default LSTM learns parity-free from 500 strings to a KL below 0.001" {
+    [ -z "$SANITIZE" ] || skip "a whole training run is too slow under a sanitizer"
+    pfsa-import "$DATA/parity-free.att" | cdraw --strings 500 | lmtrain | kldecomp | pfsa-export >t
+    [ "$(column part <t | head -n 1)" = total ]
+    near "$(column kl <t | head -n 1)" 0 0.001
+}
+
+@test "back ends give the same ids, and the same curves but for rounding" {
+    pfsa-import "$DATA/parity-free.att" | cdraw --strings 40 -o c
+    for backend in "" portable reference; do
+        PFSA_BACKEND=$backend lmtrain -q --arch lstm,transformer --width 20 --max-epochs 2 \
+            --valid 20 c | pfsa-export --table curve >"curve$backend"
+        [ "$(column id <"curve$backend")" = "$(column id <curve)" ]
+        for row in 2 4; do
+            near "$(column valid_loss <"curve$backend" | sed -n "${row}p")" \
+                "$(column valid_loss <curve | sed -n "${row}p")" 0.0001
+        done
+    done
+    run ! cmp -s curve curvereference
+}
