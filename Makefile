@@ -43,7 +43,7 @@ PROGRAMS := $(addprefix $(BUILD)/bin/,$(NAMES))
 
 all: $(PROGRAMS)
 
-include $(wildcard lib/*/rules.mk lib/rules.mk tests/rules.mk tests/*/*.mk examples/rules.mk)
+include $(wildcard lib/*/rules.mk lib/*/*/rules.mk lib/rules.mk tests/rules.mk tests/*/*.mk examples/rules.mk)
 
 $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	$(call say,CC)

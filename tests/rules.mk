@@ -14,8 +14,9 @@ $(LIBTEST): $(call objects,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-$(UNITS): FILE_LIBS += $(shell $(PKG_CONFIG) --libs cmocka 2>/dev/null || echo -lcmocka) \
+UNIT_LIBS = $(shell $(PKG_CONFIG) --libs cmocka 2>/dev/null || echo -lcmocka) \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
+$(UNITS): FILE_LIBS += $(UNIT_LIBS)
 $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/support.o \
 		$(LIBTEST) $(LIBPFSA)
 	$(call say,LD)

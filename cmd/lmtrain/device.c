@@ -1,28 +1,88 @@
-/* --device: where models are trained. */
+/* --device: where models are trained. On a GPU each model keeps its worker, which mostly sleeps. */
 #include "lmtrain.h"
 
-#include "ops/ops.h"
+#include "cli/process.h"
+#include "ops/cuda/card.h"
 
+#include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 
-/* Opens a back end once, so that a bad PFSA_BACKEND is reported before any input is read. */
-static pfsa_status check_cpu(pfsa_cli *cli, const recipe *recipes, size_t count, pfsa_error *err) {
-    pfsa_ops *ops;
-    for (size_t i = 0; i < count; i++)
-        if (pfsa_arch_is_network(recipes[i].settings.arch))
-            return pfsa_ops_open(cli->arena, NULL, &ops, err);
+static pfsa_card *card; /* NULL on the CPU */
+
+/* Beside a card there are far more workers than CPUs, so the other learners take turns. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t vacancy = PTHREAD_COND_INITIALIZER;
+static int64_t idle_cpus;
+
+static pfsa_status open_card(pfsa_cli *cli, pfsa_error *err) {
+    pfsa_driver *driver;
+    PFSA_TRY(pfsa_driver_open(cli->arena, &driver, err));
+    PFSA_TRY(pfsa_card_open(cli->arena, driver, &card, err));
+    idle_cpus = pfsa_process_count_cpus();
+    if (!pfsa_cli_given(cli, "jobs"))
+        cli->workers = (int64_t)pfsa_card_seats(card);
+    else if (cli->workers < (int64_t)driver->blocks)
+        pfsa_cli_note(cli,
+                      "-j %" PRId64 " leaves part of the %s idle; without -j, %zu models share it",
+                      cli->workers, driver->name, pfsa_card_seats(card));
     return PFSA_OK;
 }
 
 pfsa_status device_open(pfsa_cli *cli, const char *name, const recipe *recipes, size_t count,
                         pfsa_error *err) {
+    bool networks = false;
+    for (size_t i = 0; i < count; i++)
+        networks |= pfsa_arch_is_network(recipes[i].settings.arch);
+    /* Opened once here, so that a bad PFSA_BACKEND is reported before any input is read. */
+    pfsa_ops *ops;
     if (strcmp(name, "cpu") == 0)
-        return check_cpu(cli, recipes, count, err);
-    return pfsa_fail(err, PFSA_EDEVICE,
-                     "--device cuda: this build has no CUDA back end; use --device cpu");
+        return networks ? pfsa_ops_open(cli->arena, NULL, &ops, err) : PFSA_OK;
+    if (!networks)
+        return pfsa_fail(err, PFSA_EUSAGE,
+                         "--device cuda: only lstm and transformer train on a GPU; leave it out");
+    pfsa_status status = open_card(cli, err);
+    if (status != PFSA_OK)
+        pfsa_error_locate(err, "--device cuda");
+    return status;
+}
+
+typedef struct order {
+    const pfsa_settings *settings;
+    pfsa_lesson lesson;
+    pfsa_model *model;
+} order;
+
+static pfsa_status train_on_card(pfsa_arena *arena, pfsa_ops *ops, void *context, pfsa_error *err) {
+    order *o = context;
+    o->lesson.ops = ops;
+    return pfsa_model_train(arena, o->settings, &o->lesson, o->model, err);
+}
+
+static void take_cpu(void) {
+    pthread_mutex_lock(&lock);
+    while (idle_cpus == 0)
+        pthread_cond_wait(&vacancy, &lock);
+    idle_cpus--;
+    pthread_mutex_unlock(&lock);
+}
+
+static void leave_cpu(void) {
+    pthread_mutex_lock(&lock);
+    idle_cpus++;
+    pthread_cond_signal(&vacancy);
+    pthread_mutex_unlock(&lock);
 }
 
 pfsa_status device_train(pfsa_job *job, const pfsa_settings *settings, const pfsa_lesson *lesson,
                          pfsa_model *model, pfsa_error *err) {
-    return pfsa_model_train(job->arena, settings, lesson, model, err);
+    if (!card)
+        return pfsa_model_train(job->arena, settings, lesson, model, err);
+    if (pfsa_arch_is_network(settings->arch))
+        return pfsa_card_run(card, job->arena, train_on_card, &(order){settings, *lesson, model},
+                             err);
+    take_cpu();
+    pfsa_status status = pfsa_model_train(job->arena, settings, lesson, model, err);
+    leave_cpu();
+    return status;
 }

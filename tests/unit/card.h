@@ -1,0 +1,37 @@
+/* What the tests of an emulated card and of a real one share. */
+#ifndef PFSA_TESTS_CARD_H
+#define PFSA_TESTS_CARD_H
+
+#include "learn/learner.h"
+#include "ops/cuda/card.h"
+
+/* A model to train on a card, and what came of it. */
+typedef struct test_pupil {
+    pfsa_settings settings;
+    pfsa_lesson lesson;
+    pfsa_card *card;
+    pfsa_arena *arena;
+    pfsa_model model;
+    pfsa_status status;
+    pfsa_error err;
+} test_pupil;
+
+pfsa_card *test_card_open(pfsa_arena *arena, pfsa_driver *driver);
+
+/* test_backend, on the card. */
+void test_card_backend(pfsa_arena *arena, pfsa_card *card);
+
+/* Two epochs, with dropout, on strings of parity-free.att. An odd seed gets the nll loss. */
+test_pupil test_pupil_make(pfsa_arena *arena, pfsa_arch arch, int64_t width, size_t strings,
+                           uint64_t seed);
+
+/* Trains them at once, each from a thread of its own. */
+void test_pupils_train(pfsa_arena *arena, pfsa_card *card, test_pupil *pupils, size_t count);
+
+/* Fails unless it was trained, and each epoch's losses are within `tolerance` of the CPU's. */
+void test_pupil_against_cpu(pfsa_arena *arena, const test_pupil *pupil, double tolerance);
+
+/* Fails unless both were trained, to the same bits. */
+void test_pupils_equal(const test_pupil *a, const test_pupil *b);
+
+#endif
