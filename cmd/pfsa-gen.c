@@ -13,7 +13,7 @@ static double arc_prob, stop_prob, alpha, max_mean_length = INFINITY;
 static bool reweight, trim;
 
 static const pfsa_option options[] = {
-    {"family", "NAME", "random, parity-free or nonsequential", "random", .choice = &family,
+    {"family", "NAME", "the kind of automaton", "random", .choice = &family,
      .choices = "random|parity-free|nonsequential"},
     {"states", "N", "states of a random topology", "50", .integer = &n_states, .low = 1,
      .high = PFSA_MAX_STATES},

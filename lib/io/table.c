@@ -165,7 +165,8 @@ pfsa_status pfsa_rows_add_record(pfsa_rows *rows, const pfsa_value *record, pfsa
     PFSA_TRY(add_record(rows, scratch, record, err));
     PFSA_TRY(pfsa_arena_check(scratch, err));
     pfsa_arena_free(scratch);
-    return rows->aligned ? pfsa_aligned_flush(rows->aligned, false, err) : PFSA_OK;
+    bool more_at_once = rows->table == &pfsa_table_estimates; /* they are all made together */
+    return rows->aligned && !more_at_once ? pfsa_aligned_flush(rows->aligned, false, err) : PFSA_OK;
 }
 
 static pfsa_status write_spooled(pfsa_rows *rows, pfsa_arena *scratch, const pfsa_value *row,

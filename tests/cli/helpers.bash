@@ -4,7 +4,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD/bin:$PATH
-export ROOT BUILD DATA=$ROOT/tests/data PYTHON=${PYTHON:-/usr/bin/python3}
+export SANITIZE=${SANITIZE:-} ROOT BUILD DATA=$ROOT/tests/data PYTHON=${PYTHON:-/usr/bin/python3}
 export PYTHONPATH=$ROOT/tests/cli PYTHONDONTWRITEBYTECODE=1
 
 setup() {

@@ -1,0 +1,28 @@
+#!/usr/bin/env bats
+# The public library: lib/exports.txt lists what programs may rely on, and may only grow.
+load helpers
+
+@test "the shared library exports the listed functions, which are those of the headers" {
+    nm -D --defined-only "$BUILD"/lib/libpfsa.so.* | awk '{ print $3 }' | grep -v '^_' | LC_ALL=C sort |
+        diff - "$ROOT/lib/exports.txt"
+    cat "$ROOT"/include/pfsa/*.h | cc -E -I "$ROOT/include" -U__GNUC__ -x c - 2>/dev/null |
+        grep -oE 'pfsa_[a-z_]+\(' | tr -d '(' | LC_ALL=C sort -u | diff - "$ROOT/lib/exports.txt"
+    readelf -d "$BUILD"/lib/libpfsa.so.* | grep -q 'soname: \[libpfsa.so.1\]'
+}
+
+@test "libpfsa(3) names every exported function" {
+    run -1 grep -vxFf <(grep -oE 'pfsa_[a-z_]+' "$ROOT/man/libpfsa.3") "$ROOT/lib/exports.txt"
+}
+
+@test "each header compiles alone, as C and as C++" {
+    cc -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I "$ROOT/include" -x c "$ROOT"/include/pfsa/*.h
+    c++ -pedantic -Wall -Wextra -Werror -fsyntax-only -I "$ROOT/include" -x c++ "$ROOT"/include/pfsa/*.h
+}
+
+@test "the library has no variables, and never prints or exits" {
+    [ -z "$SANITIZE" ] || skip "sanitizers add their own"
+    objdump -t "$BUILD/lib/libpfsa.a" | grep -v cuda >symbols
+    grep -q pfsa_arena_new symbols
+    run -1 grep -E ' O \.(data|bss|data\.rel|data\.rel\.local)\s' symbols
+    run -1 grep -E 'UND.* (_?exit|abort|printf|puts|stderr|stdout)$' symbols
+}
