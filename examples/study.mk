@@ -50,7 +50,8 @@ define SCRIPT
 set -e -o pipefail
 cd $(call quote,$(CURDIR))
 PATH=$(call quote,$(PATH))
-shard=$${1:-$$SLURM_ARRAY_TASK_ID} threads=$${SLURM_CPUS_PER_TASK:-$(THREADS)}
+shard=$${1:-$$SLURM_ARRAY_TASK_ID} threads=$(THREADS)
+[ $$# = 1 ] || threads=$${SLURM_CPUS_PER_TASK:-$$threads}
 part=$(WORK)/$$shard.$$HOSTNAME.$$$$.part
 trap 'rm -f "$$part"' EXIT
 { $(CORPORA); } |
