@@ -11,16 +11,23 @@ struct pfsa_pool {
     pthread_cond_t for_workers, for_submitter;
     pfsa_task *head, **tail; /* every task not yet delivered, in order */
     pfsa_task *unstarted;    /* the first of them that no worker has taken */
-    size_t n_threads, n_working, n_queued, held_bytes;
+    size_t n_threads, n_working, n_queued, n_held, held_bytes;
     bool delivering, ending;
 };
+
+/* Workers run ahead of a slow task, within the budget, but not ahead of a slow delivery: that would
+ * only fill memory. */
+static bool must_wait(const pfsa_pool *pool) {
+    return pool->held_bytes > pool->plan.budget ||
+           (pool->delivering && pool->n_held > pool->n_threads + MAX_QUEUED);
+}
 
 /* Called with the lock, which it lets go of while a task is delivered. */
 static void deliver_ready(pfsa_pool *pool) {
     if (pool->delivering)
         return;
-    pool->delivering = true;
-    while (pool->head && pool->head->done) {
+    pool->delivering = pool->head->done;
+    while (pool->delivering) {
         pfsa_task *task = pool->head;
         size_t bytes = task->bytes;
         pool->head = task->next;
@@ -29,11 +36,13 @@ static void deliver_ready(pfsa_pool *pool) {
         pthread_mutex_unlock(&pool->lock);
         pool->plan.deliver(task);
         pthread_mutex_lock(&pool->lock);
-        if (pool->held_bytes > pool->plan.budget)
-            pthread_cond_broadcast(&pool->for_workers);
+        bool waited = must_wait(pool);
         pool->held_bytes -= bytes;
+        pool->n_held--;
+        pool->delivering = pool->head && pool->head->done;
+        if (waited && !must_wait(pool))
+            pthread_cond_broadcast(&pool->for_workers);
     }
-    pool->delivering = false;
     if (!pool->head)
         pthread_cond_signal(&pool->for_submitter);
 }
@@ -43,7 +52,7 @@ static void *run_worker(void *argument) {
     pthread_mutex_lock(&pool->lock);
     while (!pool->ending) {
         pfsa_task *task = pool->unstarted;
-        if (!task || pool->held_bytes > pool->plan.budget) {
+        if (!task || must_wait(pool)) {
             pthread_cond_wait(&pool->for_workers, &pool->lock);
             continue;
         }
@@ -57,6 +66,7 @@ static void *run_worker(void *argument) {
         task->bytes = bytes;
         task->done = true;
         pool->held_bytes += bytes;
+        pool->n_held++;
         deliver_ready(pool);
         pool->n_working--;
     }

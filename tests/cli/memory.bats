@@ -2,9 +2,10 @@
 load helpers
 
 # Runs every filter but causal-agg in one pipeline, and leaves each one's peak in PROGRAM.N.
+# With more workers, the peak would also hold what waits behind one that the system has paused.
 peaks() {
     local n=$1
-    peak() { /usr/bin/time -f %M -o "$1.$n" "$@" -j 2 -q; }
+    peak() { /usr/bin/time -f %M -o "$1.$n" "$@" -j 1 -q; }
     peak pfsa-gen --family parity-free --weights "$n" --max-mean-length 4 | peak pfsa-info |
         peak pfsa-biseq | peak binpush --event any --order 1 | peak cdraw --strings 1 |
         peak lmtrain --arch counts --valid 1 | peak lmscore | peak kldecomp --by state --keep |
