@@ -151,11 +151,12 @@ def signals():
     for command, data in programs():
         for number in signal.SIGINT, signal.SIGTERM:
             signal.signal(number, signal.SIG_DFL)  # a background job inherits SIG_IGN
-            with subprocess.Popen([*command.split(), "-o", "out/x"], stdin=subprocess.PIPE) as p:
-                p.stdin.write(data[:-1])
-                p.stdin.flush()
+            Path("first").write_bytes(data)
+            line = [*command.split(), "-o", "out/x", "first", "-"]  # it then waits for stdin
+            with subprocess.Popen(line, stdin=subprocess.PIPE) as p:
+                deadline = time.monotonic() + 120
                 while not os.listdir("out"):
-                    assert p.poll() is None
+                    assert p.poll() is None and time.monotonic() < deadline
                     time.sleep(0.001)
                 p.send_signal(number)
                 assert p.wait() == -number and os.listdir("out") == [], command
