@@ -153,12 +153,12 @@ static void encode(pfsa_bivae_pass *p) {
                                                    .bias = net->tensor[PFSA_BIVAE_RECURRENT_BIAS],
                                                    .residual = h,
                                                    .y = h});
-        pfsa_latent_tanh(h, (size_t)rows * width);
+        p->ops->tanh(p->ops, h, (size_t)rows * width);
     }
     p->posterior.rows = (size_t)batch->n_rows;
     pfsa_bivae_project(p->ops, net, PFSA_BIVAE_POSTERIOR, batch->n_rows, net->latents, p->encoder.y,
                        p->posterior.log);
-    pfsa_latent_softmax(&p->posterior);
+    p->ops->log_softmax(p->ops, &p->posterior);
 }
 
 static void encode_backward(pfsa_bivae_pass *p, const pfsa_bivae *gradient) {
@@ -205,7 +205,7 @@ static void run_markov(pfsa_bivae_pass *p) {
     p->n_pasts = net->pairs;
     size_t count = (size_t)net->pairs * net->width;
     memcpy(p->generator.y, net->tensor[PFSA_BIVAE_PAIRS], count * sizeof(float));
-    pfsa_latent_tanh(p->generator.y, count);
+    p->ops->tanh(p->ops, p->generator.y, count);
 }
 
 /* q also weighs the pasts: the same loops, for that part of its gradient. */
@@ -317,8 +317,8 @@ pfsa_elbo pfsa_bivae_forward(pfsa_bivae_pass *p, pfsa_bivae_goal goal, pfsa_rng 
                        p->prior.log);
     pfsa_bivae_project(p->ops, net, PFSA_BIVAE_EMISSION, p->n_pasts, net->latents * net->classes,
                        pasts, p->emission.log);
-    pfsa_latent_softmax(&p->prior);
-    pfsa_latent_softmax(&p->emission);
+    p->ops->log_softmax(p->ops, &p->prior);
+    p->ops->log_softmax(p->ops, &p->emission);
 
     pfsa_elbo elbo = {0};
     pfsa_laws posterior = p->posterior;
@@ -372,7 +372,7 @@ static void credit_hindsight(pfsa_bivae_pass *p, const pfsa_bivae *gradient) {
     link_hindsight(p);
     weigh_evenness(p);
     memcpy(p->hindsight.log, p->net->tensor[PFSA_BIVAE_HINDSIGHT], size);
-    pfsa_latent_softmax(&p->hindsight);
+    p->ops->log_softmax(p->ops, &p->hindsight);
     pfsa_latent_expect(
         &(pfsa_elbo_args){&p->posterior, &p->evenness, &p->hindsight, p->links, p->n_links},
         &(pfsa_elbo){0});

@@ -7,7 +7,6 @@
 #include "learn/bivae.h"
 
 #include "base/logsum.h"
-#include "learn/cursor.h"
 
 #include <string.h>
 
@@ -16,7 +15,7 @@
 
 typedef struct guess {
     double log_weight;
-    /* log p(z, x | past) at [z V + x], and then log p(x | past) at [K V + x]. */
+    /* p(z, x | past) at [z V + x], and then p(x | past) at [K V + x]. */
     const double *table;
     const float *memory; /* the LSTM's h, then its c */
 } guess;
@@ -42,10 +41,18 @@ typedef struct reading {
     float *h, *c, *gates, *work;
 } reading;
 
-static void pruned_law(const float *logits, size_t count, double prune, double *log_law) {
+/* `mass` times the softmax, pruned as pfsa_cursor_step prunes laws. */
+static void pruned_law(const float *logits, size_t count, double prune, double mass, double *law) {
+    double top = logits[0], sum = 0;
+    for (size_t i = 1; i < count; i++)
+        top = logits[i] > top ? logits[i] : top;
     for (size_t i = 0; i < count; i++)
-        log_law[i] = logits[i];
-    pfsa_law_prune(log_law, count, prune);
+        sum += law[i] = exp(logits[i] - top);
+    double least = fmin(1, prune * sum), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept += law[i] = law[i] < least ? 0 : law[i];
+    for (size_t i = 0; i < count; i++)
+        law[i] *= mass / kept;
 }
 
 static void make_tables(reading *r, const float *hidden, int32_t rows, double *tables) {
@@ -54,18 +61,14 @@ static void make_tables(reading *r, const float *hidden, int32_t rows, double *t
     pfsa_bivae_project(r->ops, &r->net, PFSA_BIVAE_EMISSION, rows, r->net.latents * r->net.classes,
                        hidden, r->emission);
     for (size_t row = 0; row < (size_t)rows; row++) {
-        double *table = tables + row * r->table_size;
-        pruned_law(r->prior + row * latents, latents, r->prune, r->terms);
+        double *table = tables + row * r->table_size, *marginal = table + latents * classes;
+        memset(marginal, 0, classes * sizeof *marginal);
+        pruned_law(r->prior + row * latents, latents, r->prune, 1, r->terms);
         for (size_t z = 0; z < latents; z++) {
-            pruned_law(r->emission + (row * latents + z) * classes, classes, r->prune,
+            pruned_law(r->emission + (row * latents + z) * classes, classes, r->prune, r->terms[z],
                        table + z * classes);
             for (size_t x = 0; x < classes; x++)
-                table[z * classes + x] += r->terms[z];
-        }
-        for (size_t x = 0; x < classes; x++) {
-            for (size_t z = 0; z < latents; z++)
-                r->terms[z] = table[z * classes + x];
-            table[latents * classes + x] = pfsa_log_sum(r->terms, latents);
+                marginal[x] += table[z * classes + x];
         }
     }
 }
@@ -81,7 +84,7 @@ static void extend(reading *r, const beam *parent, int32_t symbol, int32_t laten
     double *terms = r->terms, best = -INFINITY;
     for (size_t i = 0; i < parent->count; i++)
         terms[i] = parent->guesses[i].log_weight +
-                   parent->guesses[i].table[(size_t)latent * r->net.classes + symbol];
+                   log(parent->guesses[i].table[(size_t)latent * r->net.classes + symbol]);
     size_t first = b->count, first_from = 0;
     while (b->count - first < r->per_latent) {
         size_t top = 0;
@@ -135,6 +138,26 @@ static void advance_lstm(reading *r, beam *b) {
     }
 }
 
+/* The guesses' laws, mixed by their weights: in logarithms where the plain sum underflows. */
+static void mix_laws(reading *r, const beam *b, double *log_law) {
+    size_t classes = (size_t)r->net.classes, marginal = r->table_size - classes;
+    memset(log_law, 0, classes * sizeof *log_law);
+    for (size_t i = 0; i < b->count; i++) {
+        double weight = exp(b->guesses[i].log_weight);
+        for (size_t x = 0; x < classes; x++)
+            log_law[x] += weight * b->guesses[i].table[marginal + x];
+    }
+    for (size_t x = 0; x < classes; x++) {
+        if (log_law[x] > 1e-280) {
+            log_law[x] = log(log_law[x]);
+            continue;
+        }
+        for (size_t i = 0; i < b->count; i++)
+            r->terms[i] = b->guesses[i].log_weight + log(b->guesses[i].table[marginal + x]);
+        log_law[x] = pfsa_log_sum(r->terms, b->count);
+    }
+}
+
 static void read_node(reading *r, pfsa_node *node, double *log_law) {
     beam *b = node->state;
     b->count = 0;
@@ -150,13 +173,7 @@ static void read_node(reading *r, pfsa_node *node, double *log_law) {
                                 .table = r->tables ? r->tables + r->pair[i] * r->table_size : NULL};
     if (r->net.has_lstm)
         advance_lstm(r, b);
-    size_t classes = (size_t)r->net.classes;
-    for (size_t x = 0; x < classes; x++) {
-        for (size_t i = 0; i < b->count; i++)
-            r->terms[i] =
-                b->guesses[i].log_weight + b->guesses[i].table[r->table_size - classes + x];
-        log_law[x] = pfsa_log_sum(r->terms, b->count);
-    }
+    mix_laws(r, b, log_law);
 }
 
 static pfsa_status step(void *context, pfsa_node *const *nodes, size_t count, double *log_laws,
@@ -172,7 +189,7 @@ static pfsa_status open_markov(pfsa_arena *arena, reading *r, pfsa_error *err) {
     size_t count = (size_t)r->net.pairs * r->net.width;
     PFSA_NEED(r->h = pfsa_arena_copy(arena, r->net.tensor[PFSA_BIVAE_PAIRS], count, sizeof *r->h));
     PFSA_ALLOC(arena, r->tables, (size_t)r->net.pairs * r->table_size);
-    pfsa_latent_tanh(r->h, count);
+    r->ops->tanh(r->ops, r->h, count);
     make_tables(r, r->h, r->net.pairs, r->tables);
     return PFSA_OK;
 }

@@ -9,8 +9,10 @@
 
 enum {
     CHECKPOINTS = 20,
-    /* A batch of long strings ends early, at this many tokens for each string that was asked. */
-    TOKENS_A_STRING = 16
+    /* A batch of long strings ends early, at this many tokens for each string that was asked. The
+     * LSTM generator reads each token four times. */
+    MARKOV_TOKENS = 16,
+    LSTM_TOKENS = 4
 };
 #define WARM_SHARE 0.4     /* of the steps */
 #define DECAY_SHARE 0.5    /* of the steps: the last, over which the rate falls to 0 */
@@ -82,7 +84,8 @@ static pfsa_status prepare(trainer *t, pfsa_error *err) {
     PFSA_ALLOC(t->arena, t->adam.mean, t->adam.count);
     PFSA_ALLOC(t->arena, t->adam.square, t->adam.count);
     PFSA_ALLOC(t->arena, t->adam.norm, 1);
-    size_t budget = TOKENS_A_STRING * (size_t)t->model.settings.batch_strings;
+    size_t budget =
+        (t->net.has_lstm ? LSTM_TOKENS : MARKOV_TOKENS) * (size_t)t->model.settings.batch_strings;
     PFSA_TRY(
         pfsa_suffixes_init(t->arena, lesson->train, lesson->n_symbols, budget, &t->train, err));
     PFSA_TRY(

@@ -67,17 +67,15 @@ void pfsa_cursor_release(pfsa_cursor *cursor, pfsa_node *node) {
     }
 }
 
-void pfsa_law_prune(double *log_law, size_t count, double prune) {
+/* Zeroes the probabilities below `prune`, except the greatest, and normalises the law again. */
+static void prune_law(double *log_law, size_t count, double prune) {
+    double top = -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        top = fmax(top, log_law[i]);
+    double least = fmin(top, log(prune));
+    for (size_t i = 0; i < count; i++)
+        log_law[i] = log_law[i] < least ? -INFINITY : log_law[i];
     double total = pfsa_log_sum(log_law, count);
-    if (prune > 0) {
-        double top = -INFINITY;
-        for (size_t i = 0; i < count; i++)
-            top = fmax(top, log_law[i]);
-        double least = fmin(top, total + log(prune));
-        for (size_t i = 0; i < count; i++)
-            log_law[i] = log_law[i] < least ? -INFINITY : log_law[i];
-        total = pfsa_log_sum(log_law, count);
-    }
     for (size_t i = 0; i < count; i++)
         log_law[i] -= total;
 }
@@ -90,7 +88,7 @@ pfsa_status pfsa_cursor_step(pfsa_cursor *cursor, pfsa_node *const *nodes, size_
             return pfsa_fail(err, PFSA_EDIVERGED,
                              "model: its numbers overflow; train it again with a lower --lr");
     for (size_t i = 0; cursor->prune > 0 && i < count; i++)
-        pfsa_law_prune(cursor->log_laws + i * cursor->width, cursor->width, cursor->prune);
+        prune_law(cursor->log_laws + i * cursor->width, cursor->width, cursor->prune);
     if (!cursor->reader.looks_back)
         for (size_t i = 0; i < count; i++)
             pfsa_cursor_release(cursor, nodes[i]->parent);

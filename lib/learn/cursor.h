@@ -11,7 +11,7 @@ typedef struct pfsa_cursor {
     size_t width;     /* of a law */
     size_t max_step;  /* PFSA_MAX_STEP, or fewer where laws are very wide */
     double *log_laws; /* [max_step][width], from the last step */
-    double prune;     /* for pfsa_law_prune on those, or 0 */
+    double prune;     /* probabilities below this are zeroed in those */
     size_t node_size, n_live;
     struct pfsa_held_node *spare;
 } pfsa_cursor;
@@ -28,10 +28,6 @@ PFSA_MUST_USE pfsa_status pfsa_cursor_extend(pfsa_cursor *cursor, pfsa_node *par
  * model's numbers overflow. */
 PFSA_MUST_USE pfsa_status pfsa_cursor_step(pfsa_cursor *cursor, pfsa_node *const *nodes,
                                            size_t count, pfsa_error *err);
-
-/* Normalises log weights into a law, zeroes its probabilities below `prune`, except the greatest,
- * and normalises it again. */
-void pfsa_law_prune(double *log_law, size_t count, double prune);
 
 void pfsa_cursor_hold(pfsa_node *node);
 

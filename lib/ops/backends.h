@@ -18,6 +18,7 @@ typedef struct pfsa_host {
 /* Plain C with sums in double precision: the definition that the others are tested against. */
 void pfsa_ops_use_reference(pfsa_ops *ops);
 void pfsa_ops_use_reference_layers(pfsa_ops *ops);
+void pfsa_ops_use_reference_latent(pfsa_ops *ops);
 
 /* The sum of x[i * x_stride] * y[i * y_stride] over i < count. */
 static inline double pfsa_reference_dot(const float *x, size_t x_stride, const float *y,

@@ -1,14 +1,14 @@
 #include "ops/latent.h"
 
+#include "ops/backends.h"
+
 #include <math.h>
 #include <string.h>
 
-/* Several times faster than tanhf, and within 2e-7 of it. */
-void pfsa_latent_tanh(float *x, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        float e = expf(-2 * fabsf(x[i]));
-        x[i] = copysignf((1 - e) / (1 + e), x[i]);
-    }
+static void activate(pfsa_ops *ops, float *x, size_t count) {
+    (void)ops;
+    for (size_t i = 0; i < count; i++)
+        x[i] = tanhf(x[i]);
 }
 
 void pfsa_latent_tanh_backward(const float *y, float *dy, size_t count) {
@@ -16,7 +16,8 @@ void pfsa_latent_tanh_backward(const float *y, float *dy, size_t count) {
         dy[i] *= 1 - y[i] * y[i];
 }
 
-void pfsa_latent_softmax(const pfsa_laws *laws) {
+static void log_softmax(pfsa_ops *ops, const pfsa_laws *laws) {
+    (void)ops;
     size_t n = laws->classes;
     for (size_t r = 0; r < laws->rows; r++) {
         float *logs = laws->log + r * n, *probs = laws->prob + r * n;
@@ -46,28 +47,30 @@ void pfsa_latent_softmax_backward(const pfsa_laws *laws) {
 }
 
 void pfsa_latent_expect(const pfsa_elbo_args *args, pfsa_elbo *elbo) {
-    const pfsa_laws *posterior = args->posterior, *prior = args->prior, *emission = args->emission;
-    size_t latents = posterior->classes;
+    pfsa_laws posterior = *args->posterior, prior = *args->prior, emission = *args->emission;
+    size_t latents = posterior.classes;
+    pfsa_elbo sum = *elbo;
     for (pfsa_link *link = args->links; link < args->links + args->n_links; link++) {
-        float prior_part = 0, emission_part = 0;
-        for (size_t k = 0; k < latents; k++) {
-            size_t at = (size_t)link->position * latents + k;
-            size_t latent = (size_t)link->past * latents + k;
-            size_t symbol = latent * emission->classes + (size_t)link->symbol;
-            float q = posterior->prob[at], mass = link->weight * q;
+        size_t at = (size_t)link->position * latents, latent = (size_t)link->past * latents;
+        size_t symbol = latent * emission.classes + (size_t)link->symbol, end = at + latents;
+        float prior_part = 0, emission_part = 0, weight = link->weight;
+        for (; at < end; at++, latent++, symbol += emission.classes) {
+            float q = posterior.prob[at], mass = weight * q;
             if (q == 0)
                 continue;
-            prior_part += q * prior->log[latent];
-            emission_part += q * emission->log[symbol];
-            prior->dlog[latent] -= mass;
-            emission->dlog[symbol] -= mass;
-            if (posterior->dlog)
-                posterior->dlog[at] -= mass * (prior->log[latent] + emission->log[symbol]);
+            float log_prior = prior.log[latent], log_emission = emission.log[symbol];
+            prior_part += q * log_prior;
+            emission_part += q * log_emission;
+            prior.dlog[latent] -= mass;
+            emission.dlog[symbol] -= mass;
+            if (posterior.dlog)
+                posterior.dlog[at] -= mass * (log_prior + log_emission);
         }
         link->score = prior_part + emission_part;
-        elbo->regularisation -= (double)link->weight * prior_part;
-        elbo->reconstruction -= (double)link->weight * emission_part;
+        sum.regularisation -= (double)weight * prior_part;
+        sum.reconstruction -= (double)weight * emission_part;
     }
+    *elbo = sum;
 }
 
 void pfsa_latent_entropy(const pfsa_laws *posterior, const float *weights, float scale,
@@ -82,4 +85,9 @@ void pfsa_latent_entropy(const pfsa_laws *posterior, const float *weights, float
         }
         elbo->regularisation += (double)weights[r] * sum;
     }
+}
+
+void pfsa_ops_use_reference_latent(pfsa_ops *ops) {
+    ops->tanh = activate;
+    ops->log_softmax = log_softmax;
 }

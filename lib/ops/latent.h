@@ -6,10 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* x becomes tanh(x). */
-void pfsa_latent_tanh(float *x, size_t count);
-
-/* Given that result, dy becomes the gradient for x. */
+/* ops->tanh replaces x by tanh(x). Given that result, dy becomes the gradient for x. */
 void pfsa_latent_tanh_backward(const float *y, float *dy, size_t count);
 
 /* A categorical law for each row, with the gradient of a loss for its logarithms. */
@@ -18,10 +15,8 @@ typedef struct pfsa_laws {
     float *log, *prob, *dlog; /* [rows, classes] */
 } pfsa_laws;
 
-/* Turns the logits in laws->log into logarithms of probabilities, fills prob and zeroes dlog. */
-void pfsa_latent_softmax(const pfsa_laws *laws);
-
-/* Turns dlog into the gradient for the logits. */
+/* ops->log_softmax turns the logits in laws->log into logarithms of probabilities, fills prob and
+ * zeroes dlog. Later, this turns dlog into the gradient for the logits. */
 void pfsa_latent_softmax_backward(const pfsa_laws *laws);
 
 /* One position of a string, after one past. */

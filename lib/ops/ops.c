@@ -67,6 +67,7 @@ pfsa_status pfsa_ops_open(pfsa_arena *arena, const char *name, pfsa_ops **ops, p
                        .upload = host_move,
                        .download = host_move};
     pfsa_ops_use_reference(*ops);
+    pfsa_ops_use_reference_latent(*ops);
     backend->use(*ops);
     return PFSA_OK;
 }

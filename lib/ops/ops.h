@@ -12,6 +12,7 @@
 #include "ops/args.h"
 
 typedef struct pfsa_ops pfsa_ops;
+struct pfsa_laws;
 
 struct pfsa_ops {
     const char *name; /* "reference", "portable", "avx2", "avx512", "cuda" */
@@ -40,6 +41,10 @@ struct pfsa_ops {
     void (*recall)(pfsa_ops *ops, const pfsa_recall_args *args);
     void (*loss)(pfsa_ops *ops, const pfsa_loss_args *args);
     void (*adam)(pfsa_ops *ops, const pfsa_adam_args *args);
+
+    /* On the CPU alone; ops/latent.h defines them. */
+    void (*tanh)(pfsa_ops *ops, float *x, size_t count);
+    void (*log_softmax)(pfsa_ops *ops, const struct pfsa_laws *laws);
 };
 
 /* A CPU back end that lives in the arena: the one named, or for NULL the one that the variable

@@ -168,7 +168,8 @@ static double loss_of(const subject *s, const subject *unmoved, pfsa_bivae_goal 
 }
 
 /* The mean gradient of some passes is within five of its errors of central differences. */
-static void check_gradient(pfsa_arena *arena, int generator, pfsa_bivae_goal goal, int passes) {
+static void check_gradient(pfsa_arena *arena, const char *backend, int generator,
+                           pfsa_bivae_goal goal, int passes) {
     pfsa_error err;
     subject *s = random_subject(arena, generator, 3), moved = *s;
     pfsa_corpus corpus = corpus_of(arena, texts, PFSA_COUNT(texts));
@@ -176,7 +177,7 @@ static void check_gradient(pfsa_arena *arena, int generator, pfsa_bivae_goal goa
     pfsa_suffixes batch;
     pfsa_bivae_pass *pass;
     pfsa_bivae gradient;
-    assert_ok(pfsa_ops_open(arena, NULL, &ops, &err));
+    assert_ok(pfsa_ops_open(arena, backend, &ops, &err));
     assert_ok(pfsa_suffixes_init(arena, &corpus, STOP, 100, &batch, &err));
     assert_ok(pfsa_bivae_pass_new(arena, ops, &s->net, &batch, &pass, &err));
     assert_ok(pfsa_bivae_new(arena, &s->model, &gradient, &s->count, &err));
@@ -208,14 +209,16 @@ static void check_gradient(pfsa_arena *arena, int generator, pfsa_bivae_goal goa
 }
 
 static void markov_gradients_agree_with_differences(void **state) {
-    check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){.entropy = 1}, 1);
-    check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){.entropy = 0.5f}, 1);
-    check_gradient(*state, PFSA_GENERATOR_MARKOV, (pfsa_bivae_goal){0.5f, true, 0.3f, false}, 1);
+    const int markov = PFSA_GENERATOR_MARKOV;
+    check_gradient(*state, "reference", markov, (pfsa_bivae_goal){.entropy = 1}, 1);
+    check_gradient(*state, "portable", markov, (pfsa_bivae_goal){.entropy = 0.5f}, 1);
+    check_gradient(*state, NULL, markov, (pfsa_bivae_goal){0.5f, true, 0.3f, false}, 1);
 }
 
 static void lstm_gradients_are_unbiased(void **state) {
-    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){.entropy = 0.5f}, 1000);
-    check_gradient(*state, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){0.5f, true, 0.3f, false}, 100);
+    check_gradient(*state, NULL, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){.entropy = 0.5f}, 1000);
+    check_gradient(*state, NULL, PFSA_GENERATOR_LSTM, (pfsa_bivae_goal){0.5f, true, 0.3f, false},
+                   100);
 }
 
 static void scores_are_exact_and_above_the_bound(void **state) {

@@ -4,6 +4,7 @@
 
 #include "ops/simd/adam.h"
 #include "ops/simd/attention.h"
+#include "ops/simd/latent.h"
 #include "ops/simd/linear.h"
 #include "ops/simd/lstm.h"
 #include "ops/simd/recall.h"
@@ -24,6 +25,8 @@ static void use_kernels(pfsa_ops *ops) {
     ops->recall = recall;
     ops->loss = loss;
     ops->adam = adam;
+    ops->tanh = activate;
+    ops->log_softmax = log_softmax;
 }
 
 #endif
