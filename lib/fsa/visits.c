@@ -28,15 +28,58 @@ pfsa_status pfsa_fsa_factor(pfsa_arena *arena, const pfsa_fsa *fsa, const int32_
     return PFSA_OK;
 }
 
+/* Passes the mass that waits at a state on along its arcs, after all turns of its own loops. */
+static void relax(const pfsa_fsa *fsa, int32_t q, double *waiting, double *visits) {
+    const pfsa_arc *first = fsa->arcs + fsa->first_arc[q], *end = fsa->arcs + fsa->first_arc[q + 1];
+    double leaving = fsa->stop[q];
+    for (const pfsa_arc *arc = first; arc < end; arc++)
+        leaving += arc->target != q ? arc->weight : 0;
+    double mass = waiting[q] / leaving;
+    for (const pfsa_arc *arc = first; arc < end; arc++)
+        waiting[arc->target] += mass * arc->weight;
+    waiting[q] = 0;
+    visits[q] += mass;
+}
+
+/* Gauss-Seidel, without subtraction: quick where strings are short, however dense the factors would
+ * be. True if, within its budget, the mass that waits at every state falls below the rounding of
+ * that state's own visits. */
+static bool relax_all(const pfsa_fsa *fsa, double *waiting, double *visits) {
+    size_t n = (size_t)fsa->n_states, budget = MANY / 4 * n;
+    memset(visits, 0, n * sizeof *visits);
+    for (size_t sweep = 0, relaxed = 0; sweep < MANY && relaxed < budget; sweep++) {
+        size_t before = relaxed;
+        for (int32_t q = 0; q < fsa->n_states; q++)
+            if (waiting[q] > 0x1p-56 * visits[q]) {
+                relax(fsa, q, waiting, visits);
+                relaxed++;
+            }
+        if (relaxed == before)
+            return true;
+    }
+    return false;
+}
+
+static pfsa_status find_visits(pfsa_arena *scratch, const pfsa_fsa *fsa, double *visits,
+                               pfsa_error *err) {
+    size_t n = (size_t)fsa->n_states;
+    if (n > MANY) {
+        double *waiting = pfsa_arena_copy(scratch, fsa->start, n, sizeof *waiting);
+        PFSA_NEED(waiting);
+        if (relax_all(fsa, waiting, visits))
+            return PFSA_OK;
+    }
+    const pfsa_factors *factors;
+    PFSA_TRY(pfsa_fsa_factor(scratch, fsa, NULL, &factors, err));
+    memcpy(visits, fsa->start, n * sizeof *visits);
+    pfsa_factors_solve_transposed(factors, visits);
+    return PFSA_OK;
+}
+
 pfsa_status pfsa_fsa_visits(const pfsa_fsa *fsa, double *visits, pfsa_error *err) {
     pfsa_arena *scratch = pfsa_arena_new();
-    const pfsa_factors *factors;
     PFSA_NEED(scratch);
-    pfsa_status status = pfsa_fsa_factor(scratch, fsa, NULL, &factors, err);
-    if (status == PFSA_OK) {
-        memcpy(visits, fsa->start, (size_t)fsa->n_states * sizeof *visits);
-        pfsa_factors_solve_transposed(factors, visits);
-    }
+    pfsa_status status = find_visits(scratch, fsa, visits, err);
     pfsa_arena_free(scratch);
     return status;
 }

@@ -51,6 +51,16 @@ count() { awk -F'\t' -v part="$1" '$3 == part { print $4 }' "$2"; }
     done
 }
 
+@test "on thousands of states, each state's visits are what flows into it" {
+    pfsa-gen --states 2500 --symbols 4 | pfsa-info | pfsa-export --table parts >parts.tsv
+    awk -F'\t' '{ split($3, part, ":") }
+        part[1] == "visit" { visits[part[2]] = $4 }
+        part[1] == "arc" { flow[part[4]] += $4 }
+        END { flow[0]++
+              for (q in visits) { n++; if ((visits[q] - flow[q]) ^ 2 > 1e-26 * flow[q] ^ 2) exit 1 }
+              exit n != 2500 }' parts.tsv
+}
+
 @test "a part's name is an event that binpush takes" {
     printf '%s\n' 'p:1 q+ * * 1' 'q+ 1' | pfsa-import >odd
     part=$(pfsa-info odd | pfsa-export --table parts --to csv | awk -F, '$2 == "arc" { print $3; exit }')
