@@ -6,6 +6,12 @@ AVX2_FLAGS := -mavx2 -mfma
 AVX512_FLAGS := $(AVX2_FLAGS) -mavx512f -mavx512dq -mavx512vl
 endif
 KERNEL_FLAGS := -O2 -fno-math-errno
+# These checks force the unrolled tiles out of registers, and then take minutes to compile. ASan
+# still sees every access, and the tests' emulated build of the same source keeps all checks.
+ifneq ($(findstring address,$(SANITIZE)),)
+KERNEL_FLAGS += -g1 -fno-sanitize-address-use-after-scope \
+	-fno-sanitize=pointer-overflow,null,alignment,object-size
+endif
 
 $(BUILD)/obj/lib/ops/portable.o: FILE_FLAGS := $(KERNEL_FLAGS) -ffp-contract=fast
 $(BUILD)/obj/lib/ops/avx2.o tidy/lib/ops/avx2.c: FILE_FLAGS := $(KERNEL_FLAGS) $(AVX2_FLAGS)
