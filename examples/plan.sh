@@ -45,7 +45,11 @@ price() {
                  print arch, models, tokens, cost / 3600, (bytes - corpus_bytes) * share }'
 }
 
-eval "$corpora" | dry_run ${cache:+--cache "$cache"} >"$scratch/all"
+# One pass counts all the models, and those of a single corpus.
+mkfifo "$scratch/copy"
+pfsa-select -q --head 1 "$scratch/copy" 2>/dev/null | dry_run >"$scratch/one" 2>/dev/null &
+eval "$corpora" | tee "$scratch/copy" | dry_run ${cache:+--cache "$cache"} >"$scratch/all"
+wait $!
 to_train=$(total all to_train)
 echo "$to_train of $(total all models) models to train;" \
     "$(total all cached) are cached and $(total all skipped) skipped."
@@ -53,10 +57,7 @@ echo "$to_train of $(total all models) models to train;" \
 
 # The pilot is a shard, so that it is a fair sample of every arm and level. The first one is taken
 # that has anything to train.
-first=${archs%%,*}
-repeats=$(eval "$corpora" 2>/dev/null | pfsa-select --head 1 | dry_run >"$scratch/few" &&
-    total few models "$first")
-parts=$(($(total all models "$first") / repeats / pilot_corpora + 1))
+parts=$(($(total all models) / $(total one models) / pilot_corpora + 1))
 for ((part = 0; part < parts; part++)); do
     eval "$corpora" 2>/dev/null | pfsa-select --shard "$part/$parts" -o "$scratch/pilot"
     dry_run --repeat 1 "$scratch/pilot" >"$scratch/few"
