@@ -78,7 +78,9 @@ def errors(result):
 def assert_refused(result, words="", status=1):
     assert result.returncode == status, result
     assert len(errors(result)) == 1 and words in errors(result)[0], result
-    assert b"\xa4type\xa3end" not in (result.stdout or b""), result
+    written = msgpack.Unpacker(raw=True, object_pairs_hook=list, strict_map_key=False)
+    written.feed(result.stdout or b"")
+    assert not any((b"type", b"end") in r for r in written if isinstance(r, list)), result
 
 
 def compressed(data):
