@@ -35,6 +35,9 @@ WORKLOADS = {
 # Small enough for ten runs of PyTorch, to the end of the schedule, to take minutes.
 SEEDS_AUTOMATON = "pfsa-gen --states 10 --symbols 5 --max-mean-length 20"
 SEEDS_STRINGS = 400
+# At the default rate the Transformer stalls in some seeds, on both sides, and the spread is then
+# too wide to show much. The third case is the sharp one.
+SEEDS_LEARNERS = ["lstm", "transformer", "transformer --lr 0.001 --max-epochs 20"]
 SPEED_TARGETS = {"avx512": {"lstm": 4, "transformer": 7}, "avx2": {"lstm": 3, "transformer": 5}}
 FORCE_AVX2 = {
     "PFSA_BACKEND": "avx2",
@@ -135,6 +138,26 @@ def agree() -> bool:
     ])  # fmt: skip
 
 
+def compare_seeds(learner: str) -> bool:
+    shell(f"lmtrain --arch {learner} --repeat 5 --valid-file valid.txt -j 1 train -o models")
+    models = [trial["model"] for trial in trials("models")]
+    arch, settings, n_symbols = models[0]["arch"], models[0]["settings"], len(models[0]["alphabet"])
+    train, valid = (
+        peer.make_batches(examples(trials(path)[0], "kl"), settings["batch-tokens"])
+        for path in ("train", "valid")
+    )
+    ours = [(model["valid_loss"], len(model["curve"]["epoch"])) for model in models]
+    theirs = [peer.Trainer(arch, n_symbols, settings, seed).fit(train, valid) for seed in range(5)]
+    means, variances = [], []
+    for side, runs in (("lmtrain", ours), ("PyTorch", theirs)):
+        print(f"  {side}:", ", ".join(f"{loss:.3g} ({epochs} epochs)" for loss, epochs in runs))
+        means.append(statistics.mean(loss for loss, _ in runs))
+        variances.append(statistics.variance(loss for loss, _ in runs))
+    bound = means[1] + 2 * math.sqrt(sum(variances) / 5)
+    figure = f"mean {means[0]:.3g}, against PyTorch's {means[1]:.3g}"
+    return report(learner, figure, f"< {bound:.3g}", means[0] < bound)
+
+
 def seeds() -> bool:
     """Over five seeds, our mean loss is at most two standard errors above PyTorch's."""
     shell(f"""
@@ -142,27 +165,8 @@ def seeds() -> bool:
         cdraw --strings {SEEDS_STRINGS} automaton -o train
         cdraw --strings 200 --seed 1 automaton -o valid
         pfsa-export --to text valid -o valid.txt""")
-    print(f"{SEEDS_AUTOMATON} | cdraw --strings {SEEDS_STRINGS}, default settings:")
-    met = True
-    for arch in ARCHS:
-        shell(f"lmtrain --arch {arch} --repeat 5 --valid-file valid.txt -j 1 train -o models")
-        models = [trial["model"] for trial in trials("models")]
-        settings, n_symbols = models[0]["settings"], len(models[0]["alphabet"])
-        train, valid = (
-            peer.make_batches(examples(trials(path)[0], "kl"), settings["batch-tokens"])
-            for path in ("train", "valid")
-        )
-        ours = [(model["valid_loss"], len(model["curve"]["epoch"])) for model in models]
-        theirs = [peer.Trainer(arch, n_symbols, settings, i).fit(train, valid) for i in range(5)]
-        means, variances = [], []
-        for side, runs in (("lmtrain", ours), ("PyTorch", theirs)):
-            print(f"  {arch}, {side}:", ", ".join(f"{x:.3g} ({n} epochs)" for x, n in runs))
-            means.append(statistics.mean(loss for loss, _ in runs))
-            variances.append(statistics.variance(loss for loss, _ in runs))
-        bound = means[1] + 2 * math.sqrt(sum(variances) / 5)
-        figure = f"mean {means[0]:.3g}, against PyTorch's {means[1]:.3g}"
-        met &= report(f"{arch}, validation loss", figure, f"< {bound:.3g}", means[0] < bound)
-    return met
+    print(f"Validation losses on {SEEDS_AUTOMATON} | cdraw --strings {SEEDS_STRINGS}")
+    return all([compare_seeds(learner) for learner in SEEDS_LEARNERS])
 
 
 def fixed_run(arch: str, corpus: str, epochs: int) -> str:
