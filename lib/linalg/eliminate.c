@@ -142,7 +142,7 @@ static pfsa_status make_line(elimination *e, const terms *list, const double *de
         if (line->exponent)
             line->exponent[at] = item.value.exponent;
     }
-    for (size_t j = 0; at < count; j++) {
+    for (size_t j = 0; j < n && at < count; j++) {
         line->column[at] = columns[j];
         line->value[at] = dense[j];
         at += dense[j] > 0;

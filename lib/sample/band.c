@@ -86,6 +86,10 @@ static void trim_wide(pfsa_band *band, pfsa_wide share) {
             add_dropped(band, *entry);
             *entry = (pfsa_wide){0};
         }
+    for (; size_of(band) && pfsa_wide_is_zero(band->wide[0]); band->low++)
+        band->wide++;
+    while (size_of(band) && pfsa_wide_is_zero(band->wide[size_of(band) - 1]))
+        band->high--;
 }
 
 static void trim_doubles(pfsa_band *band, double share) {
@@ -99,6 +103,10 @@ static void trim_doubles(pfsa_band *band, double share) {
         }
     band->peak = pfsa_wide_of(peak);
     add_dropped(band, pfsa_wide_of(dropped));
+    for (; size_of(band) && band->value[0] == 0; band->low++)
+        band->value++;
+    while (size_of(band) && band->value[size_of(band) - 1] == 0)
+        band->high--;
 }
 
 void pfsa_band_trim(pfsa_band *band, pfsa_wide share) {
@@ -106,11 +114,4 @@ void pfsa_band_trim(pfsa_band *band, pfsa_wide share) {
         trim_wide(band, share);
     else
         trim_doubles(band, pfsa_wide_real(share));
-    while (band->low <= band->high && pfsa_wide_is_zero(pfsa_band_at(band, band->high)))
-        band->high--;
-    for (; band->low <= band->high && pfsa_wide_is_zero(pfsa_band_at(band, band->low)); band->low++)
-        if (band->wide)
-            band->wide++;
-        else
-            band->value++;
 }

@@ -17,8 +17,8 @@ typedef struct pfsa_band {
 } pfsa_band;
 
 static inline pfsa_wide pfsa_band_at(const pfsa_band *band, int64_t total) {
-    return band->wide ? band->wide[total - band->low]
-                      : pfsa_wide_of(band->value[total - band->low]);
+    return band->value ? pfsa_wide_of(band->value[total - band->low])
+                       : band->wide[total - band->low];
 }
 
 /* What making bands may use, and has used. */

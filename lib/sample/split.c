@@ -41,7 +41,7 @@ static int64_t search(const pfsa_band *band, int64_t total, double uniform) {
         double above = up <= range.high ? split_mass(band, total, up) : 0;
         double below = down >= range.low ? split_mass(band, total, down) : 0;
         chosen = above > 0 ? up : chosen;
-        chosen = (rest >= above) & (below > 0) ? down : chosen;
+        chosen = ((rest >= above) & (below > 0)) ? down : chosen;
         rest -= above + below;
     }
     return chosen;

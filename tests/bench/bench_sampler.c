@@ -57,7 +57,7 @@ static cost used(void) {
 
 static cost measure(const task *work) {
     int ends[2];
-    cost spent;
+    cost spent = {0};
     (void)fflush(stdout);
     pid_t child = pipe(ends) == 0 ? fork() : -1;
     if (child == 0) {
@@ -246,15 +246,14 @@ static double run_command(pfsa_arena *arena, const task *self) {
     return system(self->command) == 0 ? (double)self->size : NAN;
 }
 
+/* Lehmann's algorithm does the same work for every event. */
 static void bench_bins(pfsa_arena *arena) {
     const pfsa_fsa *fsa = random_family(arena, 50);
     static const char *const events[] = {"state:0", "symbol:a"};
+    cost ours, theirs = measure(&(task){run_lehmann, parse(arena, fsa, events[0]), .size = 200});
     for (size_t i = 0; i < PFSA_COUNT(events); i++) {
-        task fast = {run_bins, parse(arena, fsa, events[i]), 200, .repeats = 300}, slow = fast;
-        cost ours, theirs;
-        slow.run = run_lehmann;
-        compare(&fast, 1, ROUNDS, &ours);
-        compare(&slow, 1, 1, &theirs);
+        compare(&(task){run_bins, parse(arena, fsa, events[i]), 200, .repeats = 300}, 1, ROUNDS,
+                &ours);
         double ratio = theirs.seconds / ours.seconds;
         printf(
             "bins, 50 states, order 200, %s: %.0f us; Lehmann %.2f s; %.0fx (target 10000x: %s)\n",
