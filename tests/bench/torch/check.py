@@ -65,7 +65,7 @@ def measure(command: str) -> tuple[float, float]:
 
 
 def report(what: str, figure: str, target: str, met: bool) -> bool:
-    print(f"{what:<48} {figure:<52} {target:<12} {'ok' if met else 'MISSED'}", flush=True)
+    print(f"{what:<50} {figure:<52} {target:<12} {'ok' if met else 'MISSED'}", flush=True)
     return met
 
 
