@@ -31,6 +31,12 @@ static inline double dot(const pfsa_line *line, const double *x) {
     return (a + b) + (c + d);
 }
 
+/* Short lines end before the processor sees a pattern, so large factors are fetched ahead. */
+#define AHEAD ((ptrdiff_t)12)
+#define FETCH(near, far)                                                                           \
+    (__builtin_prefetch((near).column), __builtin_prefetch((near).value),                          \
+     __builtin_prefetch(&(far)))
+
 /* Solves, and returns the least positive number that an entry was multiplied by. */
 static double sweep(const pfsa_factors *factors, double *x) {
     double least = DBL_MAX;
@@ -38,11 +44,15 @@ static double sweep(const pfsa_factors *factors, double *x) {
         const pfsa_pivot *first = factors->pivots + factors->first[c];
         const pfsa_pivot *end = factors->pivots + factors->first[c + 1];
         for (const pfsa_pivot *pivot = first; pivot < end; pivot++) {
+            if (end - pivot > 3 * AHEAD)
+                FETCH(pivot[AHEAD].lower, pivot[3 * AHEAD].lower);
             double value = (x[pivot->row] + dot(&pivot->lower, x)) * inverse(pivot);
             x[pivot->row] = value;
             least = value > 0 && value < least ? value : least;
         }
         for (const pfsa_pivot *pivot = end - 1; pivot-- > first;) {
+            if (pivot - first > 3 * AHEAD)
+                FETCH(pivot[-AHEAD].upper, pivot[-3 * AHEAD].upper);
             double value = x[pivot->row] += dot(&pivot->upper, x);
             least = value > 0 && value < least ? value : least;
         }
