@@ -1,27 +1,5 @@
-/* The fields through which a learner outside the library is asked, and answers. A law has one entry
- * for each symbol of ask.alphabet, then one for stopping.
- *
- *   ask             map    added by kldecomp --ask
- *     alphabet      list   of texts: the symbols
- *     train, valid  map    the strings that lmtrain would use
- *       offsets     <i8 [strings + 1]  string i is data[offsets[i]:offsets[i + 1]]
- *       data        <i4 [symbols]
- *       laws        <f8 [symbols + strings, alphabet + 1]  the automaton's law, as probabilities,
- *                          before each symbol and the stop: string i has the rows from
- *                          offsets[i] + i to offsets[i + 1] + i, ends included
- *     prefixes      map    offsets and data: the distinct prefixes to score
- *     draws         <i4 [states, draws]  which prefixes were drawn from each state; -1 for a state
- *                          that is never visited
- *     seed          integer  below 2^31, from the trial's id: for the learner's own randomness
- *
- *   answer          map, or a list of maps for one trial each; added by the learner
- *     learner       text     its name in tables
- *     replicate     integer  from 0
- *     log_probs     <f4 or <f8 [prefixes, alphabet + 1], or a list of lists: its log law after each
- *                            prefix. Not needed in a skipped trial
- *     valid_loss    float    optional
- *     capped        boolean  optional: training ended at its limit
- */
+/* The `ask` and `answer` fields, through which a learner outside the library takes part.
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_ASK_H
 #define PFSA_IO_ASK_H
 

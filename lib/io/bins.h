@@ -1,12 +1,6 @@
-/* Bins in a trial. A probability is mantissa * 2^exponent, so that none underflows, and cdraw goes
- * on from the very numbers that binpush had. Those of an unreachable state are 0.
- *
- *   bins           map
- *     order        int                      N
- *     log_prob     <f8 [N + 1]              for one string: log P(count = n), then log P(count >=
- * N) exact        map                      from each state, P(count = n) for n below N: mantissa
- * <f8 [N, states] exponent   <i8 [N, states] tail         map                      likewise P(count
- * >= n), for n up to N: [N + 1, states] */
+/* The `bins` field of a trial, and its table. It holds the very numbers that binpush had, so that
+ * cdraw goes on from them.
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_BINS_H
 #define PFSA_IO_BINS_H
 

@@ -1,14 +1,5 @@
-/* How a corpus was drawn: the fields that cdraw adds beside the strings (see io/trial.h).
- *
- *   corpus             map
- *     strings          int    how many; with `rule` and `level`, also on a skipped trial
- *     rule             text   observe, exactly, at-least, around, in-strings, each-exactly or
- *                             each-at-least; then ",times=N" or ",window=X" if not the default
- *     level            int    not for observe
- *     window           real   only for around
- *     count            int    of the event in all; not for observe
- *     in_strings       int    strings that have it at least once; not for observe
- *     log_propensity   real   of an unconstrained corpus meeting the rule */
+/* How a corpus was drawn: the fields that cdraw adds beside the strings, and the table `corpora`.
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_CORPORA_H
 #define PFSA_IO_CORPORA_H
 

@@ -1,19 +1,5 @@
-/* Events in a trial.
- *
- *   event           map    the event that the trial's rule is about
- *     name          text   as binpush's --event takes it, or "file:HASH"
- *     kind          text   symbol, state, visit, arc, any, union or file
- *     counts        map    only for the kind "file", as the name defines the others:
- *       start, stop <i4 [states]
- *       arc         <i4 [arcs]
- *     origin        map    only between binpush and cdraw, and only beside `events`:
- *       id          text   the id of the automaton's trial, which observational corpora extend
- *       skipped     bool   whether that trial was skipped before binpush
- *   events          list   of such maps: every event that binpush was given for the automaton. It
- *                          is on binpush's first trial of an automaton, and on observational
- *                          corpora, which have no `event`.
- *
- * `name` and `kind` are plain texts, and can be read without the automaton. */
+/* The `event` and `events` fields of a trial. A name and a kind can be read without the automaton.
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_EVENT_H
 #define PFSA_IO_EVENT_H
 

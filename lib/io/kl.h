@@ -1,15 +1,5 @@
-/* The `kl` field of a trial, and the table `kl`.
- *
- *   kl              map    one table of parts, held as columns
- *     by            map    how many rows there are of each of total, state, symbol, arc and event.
- *                          They come in that order; a kind that was not asked for has 0
- *     part          list   of texts: the name of each row, escaped as an event's is
- *     count         <i8 [parts]  occurrences in the training corpus
- *     in_strings    <i4 [parts]  training strings with at least one
- *     weight        <f8 [parts]  expected occurrences in one string of the automaton
- *     kl, se        <f8 [parts]  in nats; NaN for NA. A kl may be infinite
- *     prefixes      integer      drawn for each state; nil where the parts are exact
- */
+/* The `kl` field of a trial, and its table.
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_KL_H
 #define PFSA_IO_KL_H
 

@@ -1,19 +1,5 @@
 /* The `model` field of a trial, and the table `curve`.
- *
- * model.learner     text: the architecture and its non-default settings
- * model.arch        text: lstm, transformer, bivae, counts or ngram
- * model.replicate   integer: which of lmtrain's --repeat, from 0
- * model.settings    map: each setting that applies, under its option's name; width is resolved
- * model.alphabet    list of texts: the symbols. Index len(alphabet) is the stop, and the start
- * model.params      integer: the number of elements in all tensors
- * model.backend     text, for networks: what did the arithmetic
- * model.valid_loss  float, in nats a token, of the checkpoint kept; nil without validation strings
- * model.capped      boolean: training ended at --max-epochs
- * model.curve       map of equally long lists: epoch, tokens (integers), lr, train_loss, valid_loss
- *                   and, for bivae, reconstruction and regularisation (floats, or nil)
- * model.tensors     map of arrays, by name; kldecomp drops it unless told to keep it
- *
- * A skipped trial may have only learner, arch and replicate. */
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_MODEL_H
 #define PFSA_IO_MODEL_H
 

@@ -1,12 +1,5 @@
 /* The `scores` field of a trial, and the tables `scores` and `next`.
- *
- * scores.learner        text: the model's, or "automaton"
- * scores.length         <i8 [strings]
- * scores.log_prob       <f8 [strings]
- * scores.next           map, only with lmscore --next:
- * scores.next.alphabet  list of texts: the symbols
- * scores.next.log_prob  <f8 [strings, symbols + 1]: the law after the whole string, with stopping
- *                       last; all -inf after an impossible prefix */
+ * pfsa-stream(5) describes the fields. */
 #ifndef PFSA_IO_SCORES_H
 #define PFSA_IO_SCORES_H
 
