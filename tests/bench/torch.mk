@@ -8,7 +8,7 @@ TORCH_PARTS := agree seeds speed
 TORCH_NEEDS := all $(BUILD)/bench/gradients \
 	$(if $(filter $(TORCH_ENV)/%,$(TORCH_PYTHON)),$(TORCH_ENV)/installed)
 RUN_TORCH = PATH='$(abspath $(BUILD))/bin:$(abspath $(BUILD))/bench':"$$PATH" \
-	PYTHONDONTWRITEBYTECODE=1 '$(TORCH_PYTHON)' tests/bench/torch/check.py
+	PYTHONDONTWRITEBYTECODE=1 '$(TORCH_PYTHON)' tests/bench/pytorch/check.py
 
 .PHONY: check-torch $(addprefix check-torch-,$(TORCH_PARTS))
 
@@ -20,7 +20,7 @@ $(TORCH_ENV)/installed:
 		torch || $(TORCH_ENV)/bin/pip install -q torch
 	touch $@
 
-$(BUILD)/bench/gradients: $(call objects,tests/bench/torch/gradients.c) $(LIBCLI) $(LIBPFSA)
+$(BUILD)/bench/gradients: $(call objects,tests/bench/pytorch/gradients.c) $(LIBCLI) $(LIBPFSA)
 	$(call say,LD)
 	@mkdir -p $(@D)
 	$(Q)$(LINK)

@@ -103,7 +103,8 @@ def cut_input():
         ]
     )
     for command, whole in readers():
-        cuts = [d[:n] for d in (small, compressed(small)) for n in range(0, len(d), 1 + 9 * SANITIZED)]
+        step = 10 if SANITIZED else 1
+        cuts = [d[:n] for d in (small, compressed(small)) for n in range(0, len(d), step)]
         cuts += [d[:n] for d in (whole, compressed(whole)) for n in places(d, 9)]
         for cut in cuts:
             result = run(command, cut)

@@ -17,7 +17,8 @@ run_page() {
         /^\.EX/ { inside = 1 }' "$1" | unroff >"$name.sh"
     [[ -s $name.sh || $name != *.1 ]] || { echo "$name has no example" && return 1; }
     mkdir "$name"
-    (cd "$name" && python3() { "$PYTHON" "$@"; } && export -f python3 && bash -eo pipefail "../$name.sh" >/dev/null) ||
+    (cd "$name" && PATH=$(dirname "$(command -v "$PYTHON")"):$PATH && PATH=$BUILD/bin:$PATH &&
+        bash -eo pipefail "../$name.sh" >/dev/null) ||
         { echo "an example of $name failed" && return 1; }
 }
 
