@@ -14,7 +14,7 @@ OUT ?= out/$(or $(SIZE),study)$(if $(filter-out lstm$(comma)transformer,$(ARCH))
 # Every shard draws all the corpora, which costs nothing beside training a network on a CPU.
 SHARDS ?= $(if $(filter counts ngram cuda,$(ARCH) $(DEVICE)),2,16)
 THREADS ?= $(if $(filter -j%,$(MAKEFLAGS))$(filter parallel slurm,$(MAKECMDGOALS)),1)
-EPOCHS ?= 50
+EPOCHS ?= 80
 VERSUS ?= $(if $(findstring $(comma),$(ARCH)),$(firstword $(subst $(comma), ,$(ARCH))))
 FIGURES ?= means delta
 PLOT_delta ?= --y delta
