@@ -14,8 +14,8 @@ static void meet(const char *file, int line);
 #define barrier() meet(__FILE__, __LINE__)
 #define UNROLL(n)
 #define LANE_ROWS 2
-#define LANE_COLUMNS 2
-#define WARP_ROWS 1
+#define LANE_COLUMNS 1
+#define WARP_ROWS 2
 #define WARP_COLUMNS 2
 #define STAGE 96
 #define PAGE 5
@@ -26,14 +26,16 @@ enum { MAX_BLOCKS = 2, SLICE = 37 };
 
 typedef struct block {
     shared_memory memory;
-    pthread_barrier_t barrier;
+    /* Used in turn. With one, ThreadSanitizer takes a thread that is already at the next meeting to
+     * come before those that are slow to leave this one, and misses their races. */
+    pthread_barrier_t barriers[2];
 } block;
 
 typedef struct thread {
     struct machine *machine;
     block *block;
     int index;
-    int64_t clock;
+    int64_t clock, meetings;
     pthread_t id;
 } thread;
 
@@ -54,7 +56,7 @@ static void meet(const char *file, int line) {
     const machine *m = self->machine;
     if (line != m->skip_line ||
         strncmp(strrchr(file, '/') + 1, m->skip, strcspn(m->skip, ":")) != 0)
-        pthread_barrier_wait(&self->block->barrier);
+        pthread_barrier_wait(&self->block->barriers[self->meetings++ % 2]);
 }
 
 static inline int thread_index(void) {
@@ -175,8 +177,8 @@ test_gpu *test_gpu_new(pfsa_arena *arena, size_t blocks) {
     m->skip_line = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
     assert_in_range(blocks, 1, MAX_BLOCKS);
     assert_int_equal(pthread_barrier_init(&m->launch, NULL, blocks * THREADS + 1), 0);
-    for (size_t b = 0; b < blocks; b++)
-        assert_int_equal(pthread_barrier_init(&m->blocks[b].barrier, NULL, THREADS), 0);
+    for (size_t i = 0; i < 2 * blocks; i++)
+        assert_int_equal(pthread_barrier_init(&m->blocks[i / 2].barriers[i % 2], NULL, THREADS), 0);
     for (size_t i = 0; i < blocks * THREADS; i++) {
         m->threads[i] = (thread){m, &m->blocks[i / THREADS], .index = (int)(i % THREADS)};
         assert_int_equal(pthread_create(&m->threads[i].id, NULL, run_thread, &m->threads[i]), 0);

@@ -67,6 +67,7 @@ INLINE void store_aligned(float *to, quad x);
 /* A hint that the 128 bytes around an address will be read. */
 INLINE void prefetch(const float *at);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument names a variable
 #define EACH(i, count)                                                                             \
     UNROLL(count)                                                                                  \
     for (int i = 0; i < (count); i++)
@@ -75,6 +76,7 @@ INLINE void prefetch(const float *at);
 /* The quads of a row that are the caller's, in its team. */
 #define TEAM_SHARE(column, width)                                                                  \
     for (int column = thread_index() % TEAM * 4; column < (width); column += 4 * TEAM)
+// NOLINTEND(bugprone-macro-parentheses)
 
 INLINE int least(int a, int b) {
     return a < b ? a : b;
