@@ -63,9 +63,9 @@ cell() { pfsa-export --table "$1" | column "$2"; }
 @test "it learns from imported strings, empty ones too, and without validation" {
     printf '%s\n' '' 'x y' '' y >strings.txt
     pfsa-import --from text strings.txt | lmtrain -q --arch bivae --steps 200 --valid 0 |
-        lmscore --text strings.txt | cell scores log_prob >scores
-    near "$(sed -n 1p scores)" -0.693 0.02
-    near "$(sed -n 2p scores)" -1.386 0.02
+        lmscore --text strings.txt | cell scores log_prob >logs
+    near "$(sed -n 1p logs)" -0.693 0.02
+    near "$(sed -n 2p logs)" -1.386 0.02
 }
 
 @test "an overfitted run keeps an earlier checkpoint" {

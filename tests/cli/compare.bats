@@ -71,10 +71,10 @@ END
         binpush --event arc:P:a:Q | cdraw --strings 10 --around 6 --observe 2 | pfsa-export --to json |
         pfsa-import | lmtrain -q --arch lstm,transformer,bivae,ngram --width 8 --layers 1 \
         --max-epochs 1 --steps 5 --valid 10 2>notes >models
-    kldecomp --prefixes 10 models | pfsa-select --shard 0/1 | causal-agg 2>notes >estimates
-    [ "$(cell estimates n_int <estimates | xargs)" = '2 2 2 2' ]
-    [ "$(cell estimates mu_int <estimates | grep -c '[1-9]')" = 4 ]
-    causal-plot estimates | grep -c 'arc:P:a:Q'
+    kldecomp --prefixes 10 models | pfsa-select --shard 0/1 | causal-agg 2>notes >result
+    [ "$(cell estimates n_int <result | xargs)" = '2 2 2 2' ]
+    [ "$(cell estimates mu_int <result | grep -c '[1-9]')" = 4 ]
+    causal-plot result | grep -c 'arc:P:a:Q'
     [ "$(lmscore --by-length 3 models | cell by-length strings | sort -u)" = 7 ] # all but b a b
     [ "$(lmsample --strings 3 models | lmscore | cell scores log_prob | wc -l)" = 72 ]
     pfsa-import in.att | cdraw --strings 5 >corpus

@@ -69,8 +69,8 @@ count() { awk -F'\t' -v part="$1" '$3 == part { print $4 }' "$2"; }
 }
 
 @test "missing and damaged fields are named" {
-    echo 'a b' | pfsa-import --from text >strings
-    refuses 1 automaton pfsa-info strings
+    echo 'a b' | pfsa-import --from text >corpus
+    refuses 1 automaton pfsa-info corpus
     pfsa-gen --family nonsequential | pfsa-info | edit 't["info"]["visits"] = packed([1.0])' >short
     refuses 1 info.visits pfsa-export --table parts short
 }
