@@ -12,7 +12,9 @@ DEVICE ?= cpu
 CACHE ?= cache
 OUT ?= out/$(or $(SIZE),study)$(if $(filter-out lstm$(comma)transformer,$(ARCH)),-$(ARCH))
 # Every shard draws all the corpora, which costs nothing beside training a network on a CPU.
-SHARDS ?= $(if $(filter counts ngram cuda,$(ARCH) $(DEVICE)),2,16)
+# A GPU is best filled by one lmtrain, which picks its own number of workers.
+ON_GPU = $(filter cuda,$(DEVICE))
+SHARDS ?= $(if $(ON_GPU),1,$(if $(filter counts ngram,$(ARCH)),2,16))
 THREADS ?= $(if $(filter -j%,$(MAKEFLAGS))$(filter parallel slurm,$(MAKECMDGOALS)),1)
 EPOCHS ?= 80
 VERSUS ?= $(if $(findstring $(comma),$(ARCH)),$(firstword $(subst $(comma), ,$(ARCH))))
@@ -56,7 +58,7 @@ part=$(WORK)/$$shard.$$HOSTNAME.$$$$.part
 trap 'rm -f "$$part"' EXIT
 { $(CORPORA); } |
     pfsa-select --shard "$$shard/$(SHARDS)" |
-    lmtrain $(LEARN) --device $(DEVICE) $(CACHE:%=--cache %) $${threads:+-j "$$threads"} |
+    lmtrain $(LEARN) --device $(DEVICE) $(CACHE:%=--cache %) $(if $(ON_GPU),,$${threads:+-j "$$threads"}) |
     kldecomp $(MEASURE) $${threads:+-j "$$threads"} -z -o "$$part"
 mv "$$part" "$(WORK)/$$shard.msgpack.zst"
 endef
