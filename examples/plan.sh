@@ -10,10 +10,12 @@ pilot_corpora=6 pilot_epochs=2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# The CPU seconds that a command takes.
+# The CPU seconds that a command takes. Its messages are shown only if it fails: a pilot's models are
+# half trained, and the warnings about them say nothing of the study's.
 seconds() {
     local TIMEFORMAT='%U %S'
-    { time "$@" 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2 }'
+    { time "$@" 2>"$scratch/messages"; } 2>&1 | awk '{ print $1 + $2 }' ||
+        { cat "$scratch/messages" >&2 && return 1; }
 }
 
 # total FILE COLUMN [ARCH]: the sum of a column of a dry run, or of one architecture's rows in it.

@@ -89,6 +89,7 @@ models() {
     run -0 make plan "${more[@]}"
     new=$((2 * (2 * 3 + 1)))
     [[ $output == *"$new of $(($(wc -l <before) + new)) models to train"*core-hours* ]]
+    [[ $output != *"far above"* ]]
     models | cmp - before
     make "${more[@]}"
     [ -z "$(models | comm -13 - before)" ]
