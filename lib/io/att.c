@@ -1,6 +1,7 @@
 /* Reading the lines of AT&T text: its columns, comments and labels. */
 #include "io/att.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,10 +29,13 @@ static bool is_number(const char *field) {
     return pfsa_text_to_real(field, &value);
 }
 
-/* A field that starts with # begins a comment, unless it stands where a label does. */
+/* A field that starts with # begins a comment, unless it stands where a label does. It does not
+ * after a number such as 0.25, which is a stop's weight and no arc's target. */
 static size_t count_fields(const pfsa_lines *lines) {
     char *const *field = lines->field;
     size_t n = lines->n_fields;
+    if (n == 3 && field[2][0] == '#' && strpbrk(field[1], ".eE") && is_number(field[1]))
+        return 2;
     for (size_t i = 1; i < n; i++) {
         bool doubled = n > 3 && strcmp(field[2], field[3]) == 0;
         bool label = i == 2 ? n == 3 || doubled || is_number(field[3]) : i == 3 && doubled;
@@ -70,12 +74,15 @@ static pfsa_status read_columns(reader *r, size_t n, pfsa_att_row *row, const ch
     } else if (same) {
         keep_first(&r->two_labels, row->line);
         *weight = n == 5 ? field[4] : NULL;
-    } else if (n == 5 || !(r->one_label || pfsa_lines_has_decimal_comma(field[3]))) {
+    } else if (n == 5 || !(r->one_label || pfsa_lines_misspelling(field[3]))) {
         if (!pfsa_name_is_epsilon(field[2]) || !pfsa_name_is_epsilon(field[3]))
             return pfsa_lines_fail(lines, err,
                                    "the arc reads '%.60s' but writes '%.60s'; only acceptors can "
-                                   "be imported, so keep one side, as fstproject does",
-                                   field[2], field[3]);
+                                   "be imported, so keep one side, as fstproject does%s",
+                                   field[2], field[3],
+                                   r->rows.count || is_number(field[0])
+                                       ? ""
+                                       : ", or if the line is a header, put # before it");
         *weight = n == 5 ? field[4] : NULL;
     }
     return PFSA_OK;
@@ -234,6 +241,31 @@ static pfsa_status sort_labels(reader *r, pfsa_names *alphabet, int32_t *symbol,
     return PFSA_OK;
 }
 
+/* Labels that are read as symbols, though their writer may have meant something else. */
+static void note_labels(const reader *r) {
+    const pfsa_att_rows *rows = &r->rows;
+    bool numbers = !r->import->symbols && pfsa_names_are_numbers(&rows->symbols);
+    for (size_t i = 0; i < rows->count; i++) {
+        const pfsa_att_row *row = &rows->row[i];
+        const char *label = row->symbol < 0 ? "" : rows->symbols.name[row->symbol];
+        if (numbers && strcmp(label, "0") == 0) {
+            pfsa_import_note(r->import,
+                             "%s:%zu: the label 0 is read as a symbol; if it is OpenFst's epsilon, "
+                             "give the table with --symbols",
+                             rows->name, row->line);
+            return;
+        }
+        if (!r->import->symbols && r->one_label && isnan(row->weight) && label[0] == '#' &&
+            isalpha((unsigned char)label[1])) {
+            pfsa_import_note(r->import,
+                             "%s:%zu: '%.60s' is read as an arc's label; if it is a comment, give "
+                             "it a line of its own",
+                             rows->name, row->line, label);
+            return;
+        }
+    }
+}
+
 /* Turns labels into symbols. Every spelling of epsilon becomes one symbol, the last. */
 static pfsa_status settle_symbols(reader *r, int32_t *epsilon, pfsa_error *err) {
     pfsa_names alphabet = {0};
@@ -317,6 +349,7 @@ pfsa_status pfsa_att_read(pfsa_arena *arena, const pfsa_import *import, pfsa_lin
         return PFSA_OK;
     PFSA_TRY(check_states(&r.rows, err));
     PFSA_TRY(settle_columns(&r, err));
+    note_labels(&r);
     PFSA_TRY(settle_symbols(&r, &epsilon, err));
     PFSA_TRY(order_states(&r, err));
     PFSA_TRY(pfsa_att_weigh(arena, import, &r.rows, fsa, err));

@@ -9,6 +9,9 @@
 /* Sums this near to 1 were meant to be 1: they settle the reading, though they need --normalize. */
 #define NEAR_ENOUGH 0.15
 
+/* Sums this near to 1 show that the weights are logarithms of another kind, rounded. */
+#define ROUNDING 0.01
+
 /* The rows under one meaning of their weights. */
 typedef struct reading {
     pfsa_weights meaning;
@@ -127,6 +130,39 @@ static bool is_unweighted(const pfsa_att_rows *rows) {
     return true;
 }
 
+/* Refuses weights that are valid as logarithms of another sign or base, and nearer to it than
+ * `error`. Normalising those as costs would give a valid automaton, and the wrong one. */
+static pfsa_status check_logarithms(pfsa_arena *arena, const pfsa_att_rows *rows, double error,
+                                    pfsa_error *err) {
+    static const struct {
+        double base; /* a weight w is the probability base^w */
+        const char *noun;
+    } kinds[] = {{2.718281828459045, "natural logarithms with no change of sign"},
+                 {2, "logarithms to base 2"},
+                 {10, "logarithms to base 10"},
+                 {0.5, "negative logarithms to base 2"},
+                 {0.1, "negative logarithms to base 10"}};
+    for (size_t k = 0; k < PFSA_COUNT(kinds); k++) {
+        pfsa_arena *scratch;
+        pfsa_att_rows costs = *rows;
+        reading r;
+        double scale = -log(kinds[k].base);
+        PFSA_NEED(scratch = pfsa_arena_child(arena));
+        PFSA_NEED(costs.row = pfsa_arena_copy(scratch, rows->row, rows->count, sizeof *rows->row));
+        for (size_t i = 0; i < rows->count; i++)
+            costs.row[i].weight *= scale;
+        PFSA_TRY(make_reading(scratch, &costs, PFSA_WEIGHTS_NEGLOG, PFSA_NORMALIZE_NONE, &r, err));
+        pfsa_arena_free(scratch);
+        if (r.misfit.error < fmin(error, ROUNDING))
+            return pfsa_fail(
+                err, PFSA_EDATA,
+                "%s:%zu: the weights sum to 1 as %s; if they are those, multiply them "
+                "by %.9g, and if not, say what they are with --weights and --normalize",
+                rows->name, rows->row[0].line, kinds[k].noun, scale);
+    }
+    return PFSA_OK;
+}
+
 static pfsa_status detect_meaning(pfsa_arena *arena, const pfsa_import *import,
                                   const pfsa_att_rows *rows, pfsa_weights *meaning,
                                   pfsa_error *err) {
@@ -136,6 +172,8 @@ static pfsa_status detect_meaning(pfsa_arena *arena, const pfsa_import *import,
     bool costs = prob.bad ? !neglog.bad : neglog.misfit.error < prob.misfit.error;
     const reading *best = costs ? &neglog : &prob, *other = costs ? &prob : &neglog;
     *meaning = best->meaning;
+    if (best->misfit.error > PFSA_SUM_TOLERANCE)
+        PFSA_TRY(check_logarithms(arena, rows, best->misfit.error, err));
     double enough = best->misfit.error > PFSA_SUM_TOLERANCE ? NEAR_ENOUGH : PFSA_SUM_TOLERANCE;
     if (best->misfit.error > PFSA_SUM_TOLERANCE && !import->normalize)
         return PFSA_OK; /* it will be refused, with its sum */

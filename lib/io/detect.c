@@ -30,7 +30,7 @@ static bool is_whole(const char *field) {
 
 static bool is_number(const char *field) {
     double value;
-    return pfsa_text_to_real(field, &value) || pfsa_lines_has_decimal_comma(field);
+    return pfsa_text_to_real(field, &value) || pfsa_lines_misspelling(field);
 }
 
 static pfsa_format opening_format(const pfsa_lines *lines) {
@@ -169,6 +169,25 @@ static bool is_stream(const unsigned char *head, size_t size) {
                         (head[0] == 0xde && head[1] == 0));
 }
 
+/* What to do about a binary file that people take for the text that it holds, or NULL. */
+static const char *binary_advice(const unsigned char *head, size_t size) {
+    static const struct {
+        const char *magic, *advice;
+    } kinds[] = {
+        {"\xd6\xfd\xb2\x7e", "a binary file of OpenFst; fstprint writes it as text"},
+        {"\x1f\x8b\x08", "compressed with gzip; unpack it with gunzip, or if foma saved it, use "
+                         "foma's 'write att'"},
+        {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as text with tabs"}};
+    static const char hfst[] = "HFST"; /* with its NUL */
+    if (size >= sizeof hfst && memcmp(head, hfst, sizeof hfst) == 0)
+        return "a binary file of HFST; hfst-fst2txt writes it as text";
+    for (size_t i = 0; i < PFSA_COUNT(kinds); i++)
+        if (size >= strlen(kinds[i].magic) &&
+            memcmp(head, kinds[i].magic, strlen(kinds[i].magic)) == 0)
+            return kinds[i].advice;
+    return NULL;
+}
+
 static pfsa_status detect(pfsa_arena *scratch, const pfsa_import *import, pfsa_input *input,
                           pfsa_format *format, pfsa_error *err) {
     const unsigned char *head;
@@ -178,6 +197,9 @@ static pfsa_status detect(pfsa_arena *scratch, const pfsa_import *import, pfsa_i
         *format = PFSA_FORMAT_STREAM;
         return PFSA_OK;
     }
+    const char *advice = binary_advice(head, size);
+    if (advice)
+        return pfsa_fail(err, PFSA_EDATA, "%s", advice);
     pfsa_input *copy;
     pfsa_lines lines;
     survey s = {0};

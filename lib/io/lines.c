@@ -250,35 +250,42 @@ pfsa_status pfsa_lines_next(pfsa_lines *lines, pfsa_error *err) {
     }
 }
 
-bool pfsa_lines_has_decimal_comma(const char *field) {
+const char *pfsa_lines_misspelling(const char *field) {
     char copy[64];
-    const char *comma = strchr(field, ',');
-    size_t length = strlen(field);
+    size_t length = strlen(field), at = strcspn(field, ",/%");
     double value;
-    if (!comma || length >= sizeof copy)
-        return false;
+    if (at == length || length >= sizeof copy)
+        return NULL;
     memcpy(copy, field, length + 1);
-    copy[comma - field] = '.';
-    return pfsa_text_to_real(copy, &value);
+    copy[at] = field[at] == ',' ? '.' : '\0';
+    if (!pfsa_text_to_real(copy, &value))
+        return NULL;
+    if (field[at] == ',')
+        return "has a decimal comma; write it with a point";
+    if (field[at] == '%')
+        return at + 1 == length ? "is a percentage; write it as a decimal, such as 0.25" : NULL;
+    return pfsa_text_to_real(field + at + 1, &value)
+               ? "is a fraction; write it as a decimal, such as 0.25"
+               : NULL;
 }
 
 pfsa_status pfsa_lines_real(const pfsa_lines *lines, const char *field, const char *noun,
                             double *value, pfsa_error *err) {
     if (pfsa_text_to_real(field, value))
         return PFSA_OK;
-    if (pfsa_lines_has_decimal_comma(field))
-        return pfsa_lines_fail(lines, err, "the %s '%s' has a decimal comma; write it with a point",
-                               noun, field);
-    return pfsa_lines_fail(lines, err, "the %s '%.60s' is not a number", noun, field);
+    const char *fault = pfsa_lines_misspelling(field);
+    return pfsa_lines_fail(lines, err, "the %s '%.60s' %s", noun, field,
+                           fault ? fault : "is not a number");
 }
 
 pfsa_status pfsa_lines_int(const pfsa_lines *lines, const char *field, const char *noun,
                            int64_t low, int64_t high, int64_t *value, pfsa_error *err) {
     if (pfsa_text_to_int(field, value) && *value >= low && *value <= high)
         return PFSA_OK;
-    return pfsa_lines_fail(
-        lines, err, "the %s '%.60s' is not a whole number from %" PRId64 " to %" PRId64 "%s", noun,
-        field, low, high, pfsa_lines_has_decimal_comma(field) ? "; write it without a comma" : "");
+    bool comma = strchr(field, ',') && pfsa_lines_misspelling(field);
+    return pfsa_lines_fail(lines, err,
+                           "the %s '%.60s' is not a whole number from %" PRId64 " to %" PRId64 "%s",
+                           noun, field, low, high, comma ? "; write it without a comma" : "");
 }
 
 pfsa_status pfsa_lines_spell(pfsa_arena *arena, const char *name, const char **field,

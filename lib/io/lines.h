@@ -50,15 +50,16 @@ bool pfsa_lines_is_quoted(const char *field);
 PFSA_MUST_USE pfsa_status pfsa_lines_next(pfsa_lines *lines, pfsa_error *err);
 
 /* A field as a number ("1E-3", ".5", "inf"), or as a whole number in low..high. Failures call it
- * `noun`, and say so where a decimal comma is the cause. */
+ * `noun`, and name any misspelling. */
 PFSA_MUST_USE pfsa_status pfsa_lines_real(const pfsa_lines *lines, const char *field,
                                           const char *noun, double *value, pfsa_error *err);
 PFSA_MUST_USE pfsa_status pfsa_lines_int(const pfsa_lines *lines, const char *field,
                                          const char *noun, int64_t low, int64_t high,
                                          int64_t *value, pfsa_error *err);
 
-/* Whether a field would be a number if its one comma were a point. */
-bool pfsa_lines_has_decimal_comma(const char *field);
+/* For a number with a decimal comma, a fraction or a percentage, what is wrong with it and how to
+ * write it, to follow the field in a message. NULL for any other field. */
+const char *pfsa_lines_misspelling(const char *field);
 
 /* Puts "NAME:LINE: " before the message of a failure, and returns `status`, which may be PFSA_OK:
  * PFSA_TRY(pfsa_lines_at(lines, pfsa_names_require(...), err)). */

@@ -13,7 +13,8 @@ typedef struct reader {
     pfsa_strings *strings;
     int32_t *string; /* the one being read */
     size_t length, capacity;
-    size_t spaces_line; /* the first line of spaces alone, or 0 */
+    size_t spaces_line;          /* the first line of spaces alone, or 0 */
+    size_t n_verdicts, n_others; /* the lines that are not blank, by ends_in_verdict */
 } reader;
 
 static pfsa_status add_symbol(reader *r, const char *name, pfsa_error *err) {
@@ -75,6 +76,12 @@ static pfsa_status next_label(pfsa_lines *labels, int64_t *label, pfsa_error *er
                         : PFSA_OK;
 }
 
+/* MLRegTest's strings are followed by a tab and whether they are in the language. */
+static bool ends_in_verdict(const char *line) {
+    const char *tab = strrchr(line, '\t');
+    return tab && (strcmp(tab, "\tTRUE") == 0 || strcmp(tab, "\tFALSE") == 0);
+}
+
 /* A string a line. `labels` may be NULL. */
 static pfsa_status read_plain(reader *r, pfsa_lines *labels, pfsa_error *err) {
     for (;;) {
@@ -88,6 +95,8 @@ static pfsa_status read_plain(reader *r, pfsa_lines *labels, pfsa_error *err) {
         }
         if (!r->lines.text)
             return PFSA_OK;
+        if (r->lines.length > 0)
+            ++*(ends_in_verdict(r->lines.text) ? &r->n_verdicts : &r->n_others);
         if (r->import->split == PFSA_SPLIT_CHARS) {
             PFSA_TRY(add_characters(r, err));
         } else {
@@ -142,6 +151,39 @@ static doubts find_doubts(const pfsa_strings *s) {
     return d;
 }
 
+/* Whether every symbol but the last of its string ends in a comma or a semicolon: "a, b, a". If so,
+ * returns the index of the first such string, plus 1. */
+static size_t find_commas(const pfsa_strings *s) {
+    size_t first = 0;
+    for (size_t i = 0; i < s->corpus.n_strings; i++) {
+        size_t length;
+        const int32_t *string = pfsa_corpus_string(&s->corpus, i, &length);
+        for (size_t at = 0; at + 1 < length; at++) {
+            const char *name = s->alphabet.name[string[at]];
+            size_t size = strlen(name);
+            if (size < 2 || !strchr(",;", name[size - 1]))
+                return 0;
+            first = first ? first : i + 1;
+        }
+    }
+    return first;
+}
+
+/* Other tools' marks for the empty string, and for a string's end. */
+static void note_marks(const reader *r) {
+    const pfsa_strings *s = r->strings;
+    for (int32_t i = 0; i < s->alphabet.count; i++) {
+        const char *name = s->alphabet.name[i];
+        if (pfsa_name_is_epsilon(name) || strcmp(name, "</s>") == 0) {
+            pfsa_import_note(r->import,
+                             "%s: '%s' is read as an ordinary symbol; if it marks the empty string "
+                             "or a string's end, take it out",
+                             s->name, name);
+            return;
+        }
+    }
+}
+
 /* Plain text has no header to vouch for it, so look for the ways that it is usually misread. */
 static pfsa_status check_plain(const reader *r, pfsa_error *err) {
     const pfsa_strings *s = r->strings;
@@ -158,6 +200,13 @@ static pfsa_status check_plain(const reader *r, pfsa_error *err) {
         return pfsa_fail(err, PFSA_EDATA, "%s:%zu: '%.60s': %s --split spaces", s->name,
                          s->line[d.word - 1], word, doubt);
     }
+    size_t commas = alphabet_known ? 0 : find_commas(s);
+    if (commas)
+        return pfsa_fail(err, PFSA_EDATA,
+                         "%s:%zu: only spaces and tabs separate fields; take out the commas or "
+                         "semicolons, or keep them in the symbols with --split spaces",
+                         s->name, s->line[commas - 1]);
+    note_marks(r);
     if (d.comment)
         pfsa_import_note(r->import, "%s:%zu: read as a string, since plain text has no comments",
                          s->name, s->line[d.comment - 1]);
@@ -274,6 +323,13 @@ static pfsa_status read_format(reader *r, pfsa_format format, pfsa_error *err) {
         return read_rau(r, err);
     case PFSA_FORMAT_TEXT:
         PFSA_TRY(read_plain(r, NULL, err));
+        if (r->n_verdicts && !r->n_others && r->import->split != PFSA_SPLIT_SPACES)
+            return pfsa_fail(
+                err, PFSA_EDATA,
+                "%s: every line ends in a tab and TRUE or FALSE; take the strings of "
+                "the language with grep TRUE | cut -f 1, or keep the labels as symbols "
+                "with --split spaces",
+                r->lines.name);
         return r->import->split == PFSA_SPLIT_AUTO ? check_plain(r, err) : PFSA_OK;
     case PFSA_FORMAT_JSON:
     case PFSA_FORMAT_STREAM:

@@ -111,6 +111,41 @@ EOF
         <(binpush --event-file <(printf '\xef\xbb\xbfarc\todd b 2.0 # why\r\n\r\n"stop" "even" "1"') stream)
 }
 
+@test "weights in other notations are refused by name, and never normalised into others" {
+    rejects "input:1: the weight '3/4' is a fraction" 'q q a 3/4\nq 1/4\n'
+    rejects "input:1: the weight '75%' is a percentage" '0 0 a 75%\n0 25%\n'
+    logs='0 0 a -0.693\n0 0 b -1.204\n0 -1.609\n'
+    rejects 'natural logarithms with no change of sign; if they are those, multiply them by -1,' "$logs"
+    rejects 'no change of sign' "$logs" --normalize local
+    rejects 'as logarithms to base 10; if they are those, multiply them by -2.30258509' \
+        '0 0 a -0.0457575\n0 -1\n' --normalize global
+    rejects 'negative logarithms to base 2; if they are those, multiply them by 0.693147181' \
+        '0 0 a 0.415037\n0 2\n'
+    [ "$(arcs '0 0 a -1\n0 -1\n' --weights neglog --normalize local)" = '0 0 a 0.5;0 0.5;' ]
+}
+
+@test "comments, labels and marks do not pass for symbols unnoticed" {
+    [ "$(arcs '0 0 a 0.75\n0 0.25 #stop\n')" = '0 0 a 0.75;0 0.25;' ]
+    [ "$(arcs '0 1 #0\n1\n')" = '0 1 #0 1;1 1;' ]
+    printf '0 1 a\n1 1 #stop\n1\n' | pfsa-import 2>&1 >stream | grep "stdin:2: '#stop' is read as"
+    printf '0 1 2 2 .5\n0 1 0 0 .5\n1\n' | pfsa-import 2>&1 >stream | grep 'stdin:2: the label 0 is read'
+    rejects 'if the line is a header' 'from to label weight\n0 0 a 0.75\n0 0.25\n'
+    rejects 'input:2: only spaces and tabs separate fields' 'a\na, b, a\nb, a\n'
+    [ "$(strings 'a, b\n' --split spaces)" = 'a, b;' ]
+    [ "$(strings 'yes, a b\n')" = 'yes, a b;' ]
+    rejects 'grep TRUE | cut -f 1' 'abab\tTRUE\r\nbb\tFALSE\r\n'
+    rejects 'grep TRUE | cut -f 1' 'abab\tTRUE\nbb\tFALSE\n' --split chars
+    [ "$(grep TRUE input | cut -f 1 | pfsa-import --split chars | pfsa-export --to text)" = 'a b a b' ]
+    printf 'a b\n<eps>\n' | pfsa-import 2>&1 >stream | grep "'<eps>' is read as an ordinary symbol"
+}
+
+@test "a binary file is told from the text that it holds" {
+    printf '0 1 1 1\n1\n' | fstcompile >binary
+    refuses 1 'binary: a binary file of OpenFst; fstprint' pfsa-import binary
+    gzip <"$DATA/parity-free.att" >packed.att
+    refuses 1 'gunzip' pfsa-import packed.att
+}
+
 @test "faults in AT&T text are named" {
     rejects "input:1: the arc reads 'a' but writes 'b'" '0 1 a b\n1\n'
     rejects 'input:2: this arc does not have its label twice' '0 1 a a 0.5\n0 1 0.5\n1\n'
