@@ -53,6 +53,7 @@ pfsa_status pfsa_aligned_add(pfsa_aligned *aligned, const char *name, const pfsa
     int32_t at;
     const char *text = pfsa_cell_format(aligned->held, cell, PFSA_ALIGNED);
     name = pfsa_text_printable(aligned->held, name);
+    PFSA_TRY(pfsa_arena_check(aligned->held, err));
     PFSA_TRY(pfsa_names_add(aligned->arena, &aligned->names, name, &at, err));
     if (at >= MAX_COLUMNS || (cell->kind != PFSA_TEXT && !strcmp(text, "NA")))
         return PFSA_OK;
@@ -64,7 +65,7 @@ pfsa_status pfsa_aligned_add(pfsa_aligned *aligned, const char *name, const pfsa
     widen(c, name);
     widen(c, text);
     aligned->current.cell[at] = text;
-    return pfsa_arena_check(aligned->held, err);
+    return PFSA_OK;
 }
 
 static void write_row(const pfsa_aligned *aligned, const char *const *cells) {
