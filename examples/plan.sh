@@ -68,8 +68,9 @@ done
 
 for arch in ${archs//,/ }; do
     price "$arch"
-done | awk -v epochs="$epochs" '
+done >"$scratch/prices"
+awk -v epochs="$epochs" '
     { printf "%-12s %8d models %14.0f tokens an epoch %10.3f core-hours\n", $1, $2, $3, $4
       hours += $4; bytes += $5 }
     END { printf "About %.3f core-hours at %d epochs a network, and %.0f MB of models.\n",
-          hours, epochs, bytes / 1e6 }'
+          hours, epochs, bytes / 1e6 }' "$scratch/prices"
