@@ -15,7 +15,7 @@ enum { MAX_NAMES = 2 };
 typedef struct tally {
     _Atomic(const char *) name;
     atomic_size_t models[OUTCOME_TO_TRAIN + 1], tokens[OUTCOME_TO_TRAIN + 1];
-    atomic_size_t checked, stalled;
+    atomic_size_t checked, stalled, capped; /* the last, of those that stalled */
 } tally;
 
 static tally tallies[PFSA_N_ARCHS][MAX_NAMES];
@@ -92,13 +92,17 @@ pfsa_status report_stall(pfsa_job *job, const recipe *learner, const pfsa_lesson
 
     tally *own = tally_of(learner);
     own->checked++;
-    if (valid_loss > baseline + STALL_MARGIN && own->stalled++ == 0) {
-        bool capped = pfsa_value_at(&job->record, "model.capped").truth;
+    if (!(valid_loss > baseline + STALL_MARGIN))
+        return PFSA_OK;
+    bool capped = pfsa_value_at(&job->record, "model.capped").truth;
+    own->capped += capped;
+    if (own->stalled++ == 0) {
         pfsa_cli_warn(job->cli,
                       "%s: the validation loss ended at %.3g, far above the %.3g of an n-gram "
                       "model; try %sa lower --lr, such as %g",
                       job->id, valid_loss, baseline, capped ? "more --max-epochs, or " : "",
-                      learner->settings.lr / 10);
+                      fmin(learner->settings.lr, pfsa_settings_default(learner->settings.arch).lr) /
+                          10);
     }
     return PFSA_OK;
 }
@@ -109,6 +113,7 @@ void report_stalls(pfsa_cli *cli) {
             if (row->stalled > 1)
                 pfsa_cli_warn(cli,
                               "%s: %zu of %zu models ended far above an n-gram model; "
-                              "try a lower --lr",
-                              (const char *)row->name, (size_t)row->stalled, (size_t)row->checked);
+                              "try %sa lower --lr",
+                              (const char *)row->name, (size_t)row->stalled, (size_t)row->checked,
+                              row->capped ? "more --max-epochs, or " : "");
 }

@@ -130,10 +130,9 @@ static bool is_unweighted(const pfsa_att_rows *rows) {
     return true;
 }
 
-/* Refuses weights that are valid as logarithms of another sign or base, and nearer to it than
- * `error`. Normalising those as costs would give a valid automaton, and the wrong one. */
-static pfsa_status check_logarithms(pfsa_arena *arena, const pfsa_att_rows *rows, double error,
-                                    pfsa_error *err) {
+/* Refuses weights that are valid as logarithms of another sign or base.
+ * Normalising those as costs would give a valid automaton, and the wrong one. */
+static pfsa_status check_logarithms(pfsa_arena *arena, const pfsa_att_rows *rows, pfsa_error *err) {
     static const struct {
         double base; /* a weight w is the probability base^w */
         const char *noun;
@@ -153,7 +152,7 @@ static pfsa_status check_logarithms(pfsa_arena *arena, const pfsa_att_rows *rows
             costs.row[i].weight *= scale;
         PFSA_TRY(make_reading(scratch, &costs, PFSA_WEIGHTS_NEGLOG, PFSA_NORMALIZE_NONE, &r, err));
         pfsa_arena_free(scratch);
-        if (r.misfit.error < fmin(error, ROUNDING))
+        if (r.misfit.error < ROUNDING)
             return pfsa_fail(
                 err, PFSA_EDATA,
                 "%s:%zu: the weights sum to 1 as %s; if they are those, multiply them "
@@ -172,8 +171,8 @@ static pfsa_status detect_meaning(pfsa_arena *arena, const pfsa_import *import,
     bool costs = prob.bad ? !neglog.bad : neglog.misfit.error < prob.misfit.error;
     const reading *best = costs ? &neglog : &prob, *other = costs ? &prob : &neglog;
     *meaning = best->meaning;
-    if (best->misfit.error > PFSA_SUM_TOLERANCE)
-        PFSA_TRY(check_logarithms(arena, rows, best->misfit.error, err));
+    if (best->misfit.error > ROUNDING)
+        PFSA_TRY(check_logarithms(arena, rows, err));
     double enough = best->misfit.error > PFSA_SUM_TOLERANCE ? NEAR_ENOUGH : PFSA_SUM_TOLERANCE;
     if (best->misfit.error > PFSA_SUM_TOLERANCE && !import->normalize)
         return PFSA_OK; /* it will be refused, with its sum */

@@ -363,13 +363,26 @@ pfsa_status pfsa_strings_read(pfsa_arena *arena, const pfsa_import *import, pfsa
     return PFSA_OK;
 }
 
+/* Where the advice of a message about the file `name` begins, or else its end. */
+static const char *advice_of(const char *message, const char *name) {
+    const char *what = message + strnlen(message, strlen(name));
+    return what + strcspn(what, ";");
+}
+
 static pfsa_status load(pfsa_arena *arena, const char *path, bool keep_negative,
                         pfsa_strings *strings, pfsa_error *err) {
     pfsa_import import = {.strings_only = true, .keep_negative = keep_negative};
     pfsa_input *input;
     pfsa_format format;
     PFSA_TRY(pfsa_import_open(arena, &import, path, &input, &format, err));
-    return pfsa_strings_read(arena, &import, input, format, strings, err);
+    pfsa_status status = pfsa_strings_read(arena, &import, input, format, strings, err);
+    /* Strings of digits can look like any of these, and the callers have no --from. */
+    bool guessed = format == PFSA_FORMAT_PAUTOMAC || format == PFSA_FORMAT_ABBADINGO ||
+                   format == PFSA_FORMAT_ATT;
+    if (status == PFSA_EDATA && guessed)
+        pfsa_error_set(err, status, "%.*s; if it is plain text, give it a name that ends in .tok",
+                       (int)(advice_of(err->message, strings->name) - err->message), err->message);
+    return status;
 }
 
 pfsa_status pfsa_strings_load(pfsa_arena *arena, const char *path, pfsa_strings *strings,

@@ -121,6 +121,7 @@ EOF
         '0 0 a -0.0457575\n0 -1\n' --normalize global
     rejects 'negative logarithms to base 2; if they are those, multiply them by 0.693147181' \
         '0 0 a 0.415037\n0 2\n'
+    [ "$(arcs '0 1 a 0.001\n1\n' --normalize local)" = '0 1 a 1;1 1;' ]
     [ "$(arcs '0 0 a -1\n0 -1\n' --weights neglog --normalize local)" = '0 0 a 0.5;0 0.5;' ]
 }
 

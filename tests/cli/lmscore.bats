@@ -151,3 +151,13 @@ for t in trials(sys.argv[1]):
     assert at == len(file)
 END
 }
+
+@test "plain strings of digits that look like another format are refused with a way out" {
+    printf '0 0 0 0.25\n0 0 1 0.25\n0 0.5\n' | pfsa-import -q --from att -o automaton
+    printf '0 1\n1 0\n1 1\n0 0\n' | tee digits.tok >digits
+    refuses 1 'symbols; if it is plain text, give it a name that ends in .tok' \
+        lmscore --text digits automaton
+    lmscore --text digits.tok automaton | pfsa-export >scores
+    [ "$(column length <scores | xargs)" = '2 2 2 2' ]
+    near "$(column log_prob <scores | tail -n 1)" -3.465735903 1e-9
+}

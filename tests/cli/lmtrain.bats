@@ -232,3 +232,10 @@ END
     [ "$(head -n 1 out)" = "30 strings; the first is:${first:+ $first}" ]
     grep -qF "'lstm.weight_hh_l1': (32, 8)" out
 }
+
+@test "the advice on a stall fits its cause" {
+    pfsa-import "$DATA/parity-free.att" | cdraw --strings 30 -o corpus
+    lmtrain --width 8 --max-epochs 1 --lr 1000 --repeat 2 corpus -o models 2>warnings
+    grep 'a lower --lr, such as 0.001$' warnings
+    grep '2 of 2 models .* try more --max-epochs, or a lower --lr' warnings
+}
