@@ -145,7 +145,9 @@ static pfsa_status open_output(pfsa_cli *cli, pfsa_error *err) {
                             ? pfsa_stream_source(cli->arena, loop.program->name, loop.recorded)
                             : pfsa_value_nil();
     PFSA_TRY(pfsa_arena_check(cli->arena, err));
-    return pfsa_writer_open(arena, cli->output, rows, source, &loop.writer, err);
+    PFSA_TRY(pfsa_writer_open(arena, cli->output, rows, source, &loop.writer, err));
+    /* A failure that left no bytes at all would vanish when streams are joined. */
+    return cli->all_or_nothing ? PFSA_OK : pfsa_writer_begin(loop.writer, err);
 }
 
 static pfsa_status call_with_root(pfsa_status (*callback)(pfsa_item *, pfsa_error *),

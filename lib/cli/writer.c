@@ -89,11 +89,16 @@ static int compare_packed(const void *left, const void *right) {
     return memcmp(a->bytes, b->bytes, a->size < b->size ? a->size : b->size);
 }
 
+pfsa_status pfsa_writer_begin(pfsa_writer *writer, pfsa_error *err) {
+    if (writer->begun)
+        return PFSA_OK;
+    writer->begun = true;
+    return write_value(writer, pfsa_stream_begin(writer->arena), err);
+}
+
 /* Writes all that must come before a record of this kind. */
 static pfsa_status catch_up(pfsa_writer *writer, pfsa_packed_kind kind, pfsa_error *err) {
-    if (!writer->begun)
-        PFSA_TRY(write_value(writer, pfsa_stream_begin(writer->arena), err));
-    writer->begun = true;
+    PFSA_TRY(pfsa_writer_begin(writer, err));
     if (writer->n_kept)
         qsort(writer->kept, writer->n_kept, sizeof *writer->kept, compare_packed);
     for (size_t i = 0; i < writer->n_kept; i++)

@@ -28,6 +28,9 @@ typedef struct pfsa_packed {
 PFSA_MUST_USE pfsa_status pfsa_packed_make(pfsa_arena *arena, const pfsa_value *record,
                                            pfsa_packed *packed, pfsa_error *err);
 
+/* Writes the begin record now, which otherwise waits for the first record after it. */
+PFSA_MUST_USE pfsa_status pfsa_writer_begin(pfsa_writer *writer, pfsa_error *err);
+
 /* Writes a record, unless it is a `source` that has been written. One thread at a time. */
 PFSA_MUST_USE pfsa_status pfsa_writer_put(pfsa_writer *writer, const pfsa_packed *packed,
                                           pfsa_error *err);

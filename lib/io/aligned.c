@@ -14,7 +14,8 @@ typedef struct row {
 
 typedef struct column {
     int width;
-    bool numeric, shown; /* a column is shown once it has a value */
+    bool numeric, shown;
+    const char *first; /* its first value */
 } column;
 
 struct pfsa_aligned {
@@ -49,7 +50,7 @@ static void widen(column *c, const char *text) {
 }
 
 pfsa_status pfsa_aligned_add(pfsa_aligned *aligned, const char *name, const pfsa_value *cell,
-                             pfsa_error *err) {
+                             bool if_varied, pfsa_error *err) {
     int32_t at;
     const char *text = pfsa_cell_format(aligned->held, cell, PFSA_ALIGNED);
     name = pfsa_text_printable(aligned->held, name);
@@ -58,8 +59,10 @@ pfsa_status pfsa_aligned_add(pfsa_aligned *aligned, const char *name, const pfsa
     if (at >= MAX_COLUMNS || (cell->kind != PFSA_TEXT && !strcmp(text, "NA")))
         return PFSA_OK;
     column *c = &aligned->columns[at];
-    aligned->needs_header |= !c->shown;
-    c->shown = true;
+    if (!c->first)
+        PFSA_NEED(c->first = pfsa_arena_copy(aligned->arena, text, strlen(text) + 1, 1));
+    if (!c->shown && (!if_varied || strcmp(text, c->first) != 0))
+        c->shown = aligned->needs_header = true;
     c->numeric = cell->kind != PFSA_TEXT;
     widen(c, "NA");
     widen(c, name);

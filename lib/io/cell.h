@@ -15,9 +15,10 @@ typedef struct pfsa_aligned pfsa_aligned;
 PFSA_MUST_USE pfsa_status pfsa_aligned_open(pfsa_arena *arena, pfsa_output *output,
                                             pfsa_aligned **aligned, pfsa_error *err);
 
-/* Adds a cell, under the column of that name, to the row in hand. */
+/* Adds a cell, under the column of that name, to the row in hand. A column is shown from its first
+ * value on, or with `if_varied` from its second distinct one. */
 PFSA_MUST_USE pfsa_status pfsa_aligned_add(pfsa_aligned *aligned, const char *column,
-                                           const pfsa_value *cell, pfsa_error *err);
+                                           const pfsa_value *cell, bool if_varied, pfsa_error *err);
 PFSA_MUST_USE pfsa_status pfsa_aligned_end_row(pfsa_aligned *aligned, pfsa_error *err);
 
 /* Writes the rows in hand: all, or (unless `now`) only if they are many or have waited. */

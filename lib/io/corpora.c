@@ -61,6 +61,6 @@ const pfsa_table pfsa_table_corpora = {
     .program = "cdraw",
     .columns = "id topology automaton event strings symbols rule level count in_strings "
                "log_propensity skipped",
-    .brief = "event strings symbols rule level count in_strings log_propensity skipped",
+    .brief = "automaton? event strings symbols rule level count in_strings log_propensity skipped",
     .rows = corpora_rows,
 };

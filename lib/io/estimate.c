@@ -79,7 +79,8 @@ const pfsa_table pfsa_table_estimates = {
     .type = "estimate",
     .program = "causal-agg",
     .columns = &COLUMNS(COLUMN_NAME, COLUMN_NAME)[1],
-    .brief = "learner event rule level mu_int se_int n_int mu_obs n_obs delta se_delta",
+    .brief = "learner event strings? rule level mu_int se_int n_int mu_obs n_obs delta se_delta "
+             "diff se_diff",
     .rows = estimate_rows,
 };
 

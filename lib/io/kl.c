@@ -173,6 +173,6 @@ const pfsa_table pfsa_table_kl = {
     .program = "kldecomp",
     .columns = "id topology automaton corpus learner event strings rule level log_propensity "
                "valid_loss skipped symbols capped by part count in_strings weight kl se",
-    .brief = "learner rule level by part count weight kl se",
+    .brief = "automaton? learner event? strings? rule level skipped by part count weight kl se",
     .rows = kl_rows,
 };

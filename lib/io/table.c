@@ -13,8 +13,11 @@ struct pfsa_rows {
     pfsa_arena *arena;
     pfsa_table_style style;
     pfsa_output *output;
-    const pfsa_table *table, *fallback; /* the latter serves if every record is skipped */
-    pfsa_output *waiting;               /* skipped trials that came before the table was known */
+    const pfsa_table *table;
+    /* For a stream with no trial that is not skipped: the last skipped one's table, and that of the
+     * last program named by a source record. */
+    const pfsa_table *of_skipped, *of_source;
+    pfsa_output *waiting; /* skipped trials that came before the table was known */
     pfsa_names columns, brief, tag_keys;
     pfsa_output *spool;    /* TSV and CSV: each row as {cells: its text, tags} */
     pfsa_aligned *aligned; /* otherwise */
@@ -91,7 +94,7 @@ static pfsa_status choose_table(pfsa_rows *rows, const pfsa_table *table, pfsa_e
 pfsa_status pfsa_rows_open(pfsa_arena *arena, const pfsa_table *table, pfsa_table_style style,
                            pfsa_output *output, pfsa_rows **rows, pfsa_error *err) {
     PFSA_ALLOC(arena, *rows, 1);
-    **rows = (pfsa_rows){.style = style, .output = output, .fallback = &pfsa_table_automata};
+    **rows = (pfsa_rows){.style = style, .output = output, .of_skipped = &pfsa_table_automata};
     PFSA_NEED(arena = (*rows)->arena = pfsa_arena_child(arena));
     PFSA_TRY(style == PFSA_ALIGNED ? pfsa_aligned_open(arena, output, &(*rows)->aligned, err)
                                    : pfsa_output_spool(arena, &(*rows)->spool, err));
@@ -100,13 +103,16 @@ pfsa_status pfsa_rows_open(pfsa_arena *arena, const pfsa_table *table, pfsa_tabl
 
 static pfsa_status add_aligned(pfsa_rows *rows, pfsa_arena *scratch, const pfsa_value *cells,
                                pfsa_error *err) {
-    for (int32_t i = 0; i < rows->columns.count; i++)
-        if (pfsa_names_find(&rows->brief, rows->columns.name[i]) >= 0)
-            PFSA_TRY(pfsa_aligned_add(rows->aligned, rows->columns.name[i], &cells[i], err));
+    for (int32_t i = 0; i < rows->columns.count; i++) {
+        const char *name = rows->columns.name[i];
+        bool if_varied = pfsa_names_find(&rows->brief, pfsa_text_format(scratch, "%s?", name)) >= 0;
+        if (if_varied || pfsa_names_find(&rows->brief, name) >= 0)
+            PFSA_TRY(pfsa_aligned_add(rows->aligned, name, &cells[i], if_varied, err));
+    }
     for (size_t i = 0; i < rows->tags.size; i++) {
         const pfsa_value *tag = &rows->tags.items[2 * i];
         PFSA_TRY(pfsa_aligned_add(rows->aligned, pfsa_text_format(scratch, "tag.%s", tag->text),
-                                  tag + 1, err));
+                                  tag + 1, false, err));
     }
     return pfsa_aligned_end_row(rows->aligned, err);
 }
@@ -149,11 +155,15 @@ pfsa_status pfsa_rows_add(pfsa_rows *rows, const pfsa_value *cells, size_t count
 }
 
 pfsa_status pfsa_rows_add_record(pfsa_rows *rows, const pfsa_value *record, pfsa_error *err) {
+    const pfsa_value *program = pfsa_value_member(record, "program");
+    if (pfsa_value_is(pfsa_value_member(record, "type"), "source") &&
+        !pfsa_value_is(program, "pfsa-select"))
+        rows->of_source = pfsa_table_of_program(program);
     if (!pfsa_record_is_result(record))
         return PFSA_OK;
     const pfsa_value *skipped = pfsa_value_member(record, "skipped");
     if (!rows->table && skipped && skipped->kind == PFSA_TEXT) {
-        rows->fallback = pfsa_table_latest(record);
+        rows->of_skipped = pfsa_table_latest(record);
         if (!rows->waiting)
             PFSA_TRY(pfsa_output_spool(rows->arena, &rows->waiting, err));
         return pfsa_record_write(rows->waiting, record, err);
@@ -186,9 +196,14 @@ static int compare_texts(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static const pfsa_table *fallback_table(const pfsa_rows *rows) {
+    bool fits = rows->of_source && !(rows->waiting && rows->of_source == &pfsa_table_estimates);
+    return fits ? rows->of_source : rows->of_skipped;
+}
+
 pfsa_status pfsa_rows_close(pfsa_rows *rows, pfsa_error *err) {
     if (!rows->table)
-        PFSA_TRY(choose_table(rows, rows->fallback, err));
+        PFSA_TRY(choose_table(rows, fallback_table(rows), err));
     if (rows->aligned)
         return pfsa_aligned_flush(rows->aligned, true, err);
     pfsa_names *keys = &rows->tag_keys; /* only a list from here on */

@@ -20,7 +20,7 @@ typedef struct pfsa_table {
     const char *field;   /* the path that such a record must have, unless it is skipped; or NULL */
     const char *program; /* which adds that field */
     const char *columns; /* their names, between single spaces */
-    const char *brief;   /* the few of them that a terminal shows */
+    const char *brief;   /* the few of them that a terminal shows; "name?" only if it varies */
     /* Adds a record's rows. Skipped trials come here too, with or without the field. */
     pfsa_status (*rows)(pfsa_arena *scratch, const pfsa_value *record, pfsa_rows *rows,
                         pfsa_error *err);
@@ -42,7 +42,8 @@ PFSA_MUST_USE pfsa_status pfsa_table_each(pfsa_arena *scratch, const pfsa_table 
 
 typedef enum pfsa_table_style { PFSA_TSV, PFSA_CSV, PFSA_ALIGNED } pfsa_table_style;
 
-/* Starts a table; for NULL, that of the latest stage of the first record that is not skipped.
+/* Starts a table; for NULL, that of the latest stage of the first record that is not skipped,
+ * or without one, of the last source record.
  * The header must name every tag of every record, so TSV and CSV rows wait in an unnamed temporary
  * file until pfsa_rows_close. Aligned text shows the brief columns, and is written as it comes. */
 PFSA_MUST_USE pfsa_status pfsa_rows_open(pfsa_arena *arena, const pfsa_table *table,

@@ -39,3 +39,12 @@ const pfsa_table *pfsa_table_latest(const pfsa_value *record) {
     }
     return &pfsa_table_automata;
 }
+
+const pfsa_table *pfsa_table_of_program(const pfsa_value *program) {
+    const pfsa_table *found = NULL;
+    for (size_t i = 0; i < PFSA_COUNT(tables); i++)
+        if (tables[i]->program && pfsa_value_is(program, tables[i]->program) &&
+            (!found || !strcmp(tables[i]->field, found->field)))
+            found = tables[i];
+    return found;
+}

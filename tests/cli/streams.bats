@@ -155,3 +155,36 @@ while len(at) < 2:
 os.killpg(p.pid, signal.SIGTERM)
 assert at[b"pfsa-gen"] != at[b"cdraw"]'
 }
+
+@test "a stage that fails before its first trial is noticed after cat" {
+    pfsa-gen --states 2 >good.mp
+    run -1 cdraw --strings 1 /dev/null -o unwritten.mp
+    [ ! -e unwritten.mp ]
+    refuses 1 "input is empty" cdraw --strings 1 /dev/null
+    mv refused.out failed.mp
+    refuses 1 "begins inside another" pfsa-select <(cat failed.mp good.mp)
+    refuses 1 "no end record" pfsa-select <(cat good.mp failed.mp)
+}
+
+@test "a stream of no trials, or only skipped ones, has the table of its last stage" {
+    measure() { cdraw -q --strings 2 --each-exactly "$1" | lmtrain -q --arch counts | kldecomp; }
+    pfsa-gen --family parity-free | binpush --event symbol:b >b.mp
+    measure 1 <b.mp | pfsa-export | sed -n 1p >header
+    measure 2 <b.mp | pfsa-select | pfsa-export >skipped.tsv
+    sed -n 1p skipped.tsv | cmp - header
+    [[ $(column skipped <skipped.tsv) == impossible:* ]]
+    pfsa-select --head 0 b.mp | measure 1 | pfsa-export | cmp - header
+    pfsa-select --head 0 b.mp | pfsa-export | cmp - <(pfsa-export b.mp | sed -n 1p)
+}
+
+@test "a terminal shows the columns that tell rows apart" {
+    pfsa-gen --family parity-free --weights 2 | binpush --event state:odd |
+        cdraw --strings 3,4 --exactly 2 | lmtrain -q --arch counts,ngram | kldecomp --by total >kl.mp
+    header() { on_terminal "$1 2>/dev/null" | sed -n 1p | tr -s ' '; }
+    [ "$(header "causal-agg --versus counts kl.mp")" = \
+        "learner event strings rule level mu_int se_int n_int n_obs diff se_diff" ]
+    [ "$(header "pfsa-select --where strings=3 kl.mp | causal-agg")" = \
+        "learner event rule level mu_int se_int n_int n_obs" ]
+    [[ $(on_terminal "pfsa-select kl.mp" | tr -s ' ') == \
+        *"automaton learner strings rule level by part count weight kl se"* ]]
+}
