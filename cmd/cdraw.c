@@ -18,6 +18,7 @@ static double window;
 static enum rule rule = OBSERVE;
 static const char *rule_settings = "", *seed_setting = "";
 static pfsa_limits limits;
+static bool any_trial, any_observed;
 
 static const pfsa_option options[] = {
     {"exactly", "LIST", "the event occurs N times in all", .list = &levels[EXACTLY],
@@ -210,6 +211,8 @@ static pfsa_status expand(pfsa_item *trial, pfsa_error *err) {
     const pfsa_value *record = &trial->record, *origin = pfsa_value_find(record, "event.origin");
     const pfsa_value *was_skipped = NULL;
     bool observed = observe && (origin || !pfsa_value_member(record, "event"));
+    any_trial = true;
+    any_observed |= observed;
     source *from;
     PFSA_ALLOC(trial->arena, from, 1);
     from->trial = trial;
@@ -231,6 +234,17 @@ static pfsa_status expand(pfsa_item *trial, pfsa_error *err) {
     return PFSA_OK;
 }
 
+/* Only a note, since it is to be expected in a shard that was taken after binpush. */
+static pfsa_status finish(pfsa_item *root, pfsa_error *err) {
+    (void)err;
+    if (observe && any_trial && !any_observed)
+        pfsa_cli_note(
+            root->cli,
+            "no unconstrained corpora: they come from the trial of each automaton's first event, "
+            "and the input has none; give binpush only the events that you want");
+    return PFSA_OK;
+}
+
 int main(int argc, char **argv) {
     static const pfsa_program program = {
         .name = "cdraw",
@@ -243,6 +257,7 @@ int main(int argc, char **argv) {
         .setup = setup,
         .expand = expand,
         .run = run,
+        .finish = finish,
     };
     return pfsa_cli_main(&program, argc, argv);
 }

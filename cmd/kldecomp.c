@@ -17,7 +17,8 @@ static unsigned wanted = 1U << PFSA_BY_TOTAL | 1U << PFSA_BY_EVENT;
 static const pfsa_option options[] = {
     {"by", "LIST", "the parts to list, beside the total and events", "state,symbol,arc",
      .words = &by, .choices = "state|symbol|arc|total|event"},
-    {"event", "EVENT", "add a row for this event too; may be repeated", .texts = &events},
+    {"event", "EVENT", "add a row for this event too, or for each of a pattern; may be repeated",
+     .texts = &events},
     {"prefixes", "N", "prefixes to draw for each state", "200", .integer = &n_prefixes, .low = 1,
      .high = PFSA_MAX_PREFIXES},
     {"keep", NULL, "keep the strings, parameters and arcs", .flag = &keep},
@@ -33,6 +34,8 @@ static pfsa_status setup(pfsa_cli *cli, pfsa_error *err) {
                          "reads the answers");
     if (!ask && pfsa_cli_given(cli, "valid"))
         return pfsa_fail(err, PFSA_EUSAGE, "--valid needs --ask");
+    for (size_t i = 0; i < events.count; i++)
+        PFSA_TRY(pfsa_event_check_pattern(cli->arena, events.item[i], err));
     for (size_t i = 0; i < by.count; i++)
         for (pfsa_by kind = 0; kind < PFSA_N_BY; kind++)
             if (strcmp(by.item[i], pfsa_by_name(kind)) == 0)
@@ -116,16 +119,19 @@ static pfsa_status put_question(pfsa_job *job, const pfsa_layout *layout, const 
 static pfsa_status add_events(pfsa_job *job, pfsa_layout *layout, pfsa_error *err) {
     const pfsa_value *maps;
     size_t n_own;
-    pfsa_names seen = {0};
+    pfsa_names seen = {0}, added = {0};
     PFSA_TRY(pfsa_trial_list_events(&job->record, &maps, &n_own, err));
-    for (size_t i = 0; i < n_own + events.count; i++) {
+    for (size_t i = 0; i < events.count; i++)
+        PFSA_TRY(pfsa_event_expand(job->arena, layout->fsa, events.item[i],
+                                   (uint64_t)job->cli->seed, &added, err));
+    for (size_t i = 0; i < n_own + (size_t)added.count; i++) {
         pfsa_arena *scratch;
         const pfsa_event *event;
         PFSA_NEED(scratch = pfsa_arena_child(job->arena));
         if (i < n_own)
             PFSA_TRY(pfsa_event_read(scratch, &maps[i], layout->fsa, &event, err));
         else
-            PFSA_TRY(pfsa_event_parse(scratch, layout->fsa, events.item[i - n_own], &event, err));
+            PFSA_TRY(pfsa_event_parse(scratch, layout->fsa, added.name[i - n_own], &event, err));
         if (pfsa_names_find(&seen, event->name) < 0)
             PFSA_TRY(pfsa_layout_add_event(layout, event, err));
         PFSA_TRY(pfsa_names_add(job->arena, &seen, event->name, NULL, err));
@@ -159,7 +165,7 @@ static pfsa_status complete(pfsa_job *job, pfsa_error *err) {
     const pfsa_fsa *fsa;
     pfsa_corpus corpus;
     pfsa_layout layout;
-    size_t per_state;
+    size_t per_state = 0;
     PFSA_TRY(pfsa_trial_get_fsa(job->arena, &job->record, &fsa, err));
     PFSA_TRY(pfsa_trial_get_corpus(job->arena, &job->record, fsa, &corpus, NULL, err));
     PFSA_TRY(pfsa_layout_make(job->arena, fsa, &layout, err));

@@ -193,3 +193,11 @@ EOF
     # Each pair of b has probability 1/2, so ten pairs in five strings are negative binomial.
     near "$(awk '/^#/ { print $4 }' out)" "$(awk 'BEGIN { print log(1001 / 2 ^ 15) }')" 1e-4
 }
+
+@test "--observe says so if no trial is an automaton's first" {
+    pfsa-gen --family parity-free | binpush --event state:odd --event symbol:b >both.mp
+    pfsa-select --where event=symbol:b both.mp >second.mp
+    refuses 0 "no unconstrained corpora" cdraw --strings 2 --exactly 1 --observe 1 second.mp
+    cdraw --strings 2 --exactly 1 --observe 1 both.mp 2>notes >/dev/null
+    [ ! -s notes ]
+}

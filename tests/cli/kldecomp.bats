@@ -158,3 +158,12 @@ END
         -v stop="$(of stop:even kl <measured)" \
         'BEGIN { printf "%.17g", (0.4 * arc + 0.25 * stop) / 0.65 }')" 1e-12
 }
+
+@test "--event takes patterns, and its syntax is checked before any input" {
+    refuses 2 "not an event" kldecomp --event stat:odd /dev/null
+    pfsa-gen --family parity-free | cdraw --strings 9 | lmtrain -q --arch counts >model.mp
+    kldecomp --by total --event 'visit:*' model.mp | pfsa-export >pattern.tsv
+    kldecomp --by total --event visit:start --event visit:even --event visit:odd --event visit:free \
+        model.mp | pfsa-export | sort | cmp - <(sort pattern.tsv)
+    [ "$(column part <pattern.tsv | grep -c ^visit:)" = 4 ]
+}
