@@ -40,13 +40,21 @@ static bool bin_holds(const bin *b, double count) {
     return b->upwards ? count >= b->level : pfsa_window_holds(count, b->level, b->window);
 }
 
-static bin bin_of(const pfsa_cell *cell, double window) {
+/* A trial that was skipped before it had an automaton keeps a pattern in place of an event. */
+static bool has_event(const pfsa_cell *cell, const pfsa_query *query) {
+    if (!cell->event || query->pool_events || !pfsa_part_pool(cell->event))
+        return cell->event != NULL;
+    char first = strchr(cell->event, ':')[1];
+    return first != '*' && first != '?';
+}
+
+static bin bin_of(const pfsa_cell *cell, const pfsa_query *query) {
     static const char around[] = "around,window=";
     const char *rule = cell->rule ? cell->rule : "";
-    bin b = {.exists = cell->event && cell->level >= 0, .level = (double)cell->level};
+    bin b = {.exists = has_event(cell, query) && cell->level >= 0, .level = (double)cell->level};
     if (strcmp(rule, "exactly") == 0 || strcmp(rule, "in-strings") == 0) {
         b.of_strings = rule[0] == 'i';
-        b.window = window;
+        b.window = query->window;
         b.wider = bin_holds(&b, b.level + 1) || (b.level > 0 && bin_holds(&b, b.level - 1));
     } else if (strcmp(rule, "at-least") == 0) {
         b.upwards = true;
@@ -318,7 +326,7 @@ pfsa_status pfsa_study_estimate(pfsa_study *study, pfsa_estimate **rows, size_t 
         pfsa_outcomes trials = pfsa_outcomes_find(study->intervened, cell);
         at += trials.count;
         PFSA_GROW(study->arena, *rows, capacity, *count + 1);
-        work w = {.study = study, .row = &(*rows)[(*count)++], .bin = bin_of(cell, query->window)};
+        work w = {.study = study, .row = &(*rows)[(*count)++], .bin = bin_of(cell, query)};
         *w.row = (pfsa_estimate){.cell = *cell,
                                  .measure = query->measure ? query->measure : cell->event,
                                  .versus = query->versus,

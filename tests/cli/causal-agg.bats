@@ -163,3 +163,13 @@ END
     [ "$(column obs_level <got)" = "$(column obs_level <want)" ]
     near "$(column mu_obs <got | head -1)" "$(column mu_obs <want | head -1)" 1e-12
 }
+
+@test "a pattern that was skipped without an automaton only counts its skips" {
+    { pfsa-gen --family parity-free && pfsa-gen -q --family parity-free --max-mean-length 0; } |
+        binpush --event 'state:*' | cdraw -q --strings 5 --at-least 0 --observe 2 |
+        lmtrain -q --arch counts | kldecomp >kl.mp
+    causal-agg kl.mp 2>/dev/null | pfsa-select --where 'event=state:*' | pfsa-export >row.tsv
+    [ "$(column skipped <row.tsv) $(column n_obs <row.tsv) $(column mu_obs <row.tsv)" = "1 0 NA" ]
+    causal-agg --pool events kl.mp 2>/dev/null | pfsa-export >row.tsv
+    [ "$(column skipped <row.tsv) $(column n_int <row.tsv) $(column n_obs <row.tsv)" = "1 4 8" ]
+}
