@@ -98,7 +98,8 @@ static pfsa_status submit_weightings(pfsa_item *item, int64_t index, pfsa_error 
                           setting(arena, "max-length", max_mean_length, INFINITY),
                           trim ? ",trim" : "",
                           seed ? pfsa_text_format(arena, ",seed=%" PRId64, seed) : "");
-        pfsa_trial_drop_from(arena, &job->record, "info");
+        if (item->skipped) /* the others lose all but their topology when they are run */
+            pfsa_trial_drop_from(arena, &job->record, "info");
         PFSA_TRY(pfsa_job_submit(job, err));
     }
     return PFSA_OK;

@@ -67,3 +67,9 @@ assert (array(a["start"]) @ np.linalg.inv(np.eye(4) - A)).sum() - 1 <= 4'
     refuses 2 "only --reweight reads" pfsa-gen "$DATA/parity-free.att"
     refuses 2 "past the limit" pfsa-gen --states 1e7 --symbols 1000
 }
+
+@test "--reweight says how to keep the arcs of a measured trial" {
+    pfsa-gen --family parity-free | cdraw --strings 2 | lmtrain -q --arch counts >model.mp
+    refuses 1 "run kldecomp with --keep" pfsa-gen --reweight <(kldecomp model.mp)
+    kldecomp --keep model.mp | pfsa-gen --reweight | edit 'assert list(t) == ["type", "id", "automaton"]' >/dev/null
+}

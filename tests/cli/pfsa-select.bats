@@ -53,3 +53,10 @@ ids() {
     refuses 2 "--shard: '1'" pfsa-select --shard 1
     refuses 2 "--where: 'level'" pfsa-select --where level
 }
+
+@test "--where finds the learner of scores that have no model" {
+    echo "a a" >strings.txt
+    pfsa-gen --family parity-free | lmscore --text strings.txt | pfsa-select --where learner=automaton |
+        pfsa-export >scores.tsv
+    [ "$(column learner <scores.tsv)" = automaton ]
+}
