@@ -40,15 +40,19 @@ check-ptxas: $(KERNEL_OBJECT) $(BUILD)/bin/lmtrain
 	@awk -v targets='$(CUDA_TARGETS)' -f tests/cuda/ptxas.awk $(KERNEL_OBJECT:.o=.log)
 endif
 
-# A file named for the setting, so that changing it links again.
-$(BUILD)/obj/with-cuda-$(CUDA):
+# The last build's setting, so that changing it links again.
+CUDA_SETTING := $(BUILD)/obj/cuda-setting
+ifneq ($(shell cat $(CUDA_SETTING) 2>/dev/null),$(CUDA))
+.PHONY: $(CUDA_SETTING)
+endif
+$(CUDA_SETTING):
 	@mkdir -p $(@D)
-	@rm -f $(BUILD)/obj/with-cuda-* $(LIBCARD) && touch $@
+	@echo '$(CUDA)' >$@
 
-$(LIBCARD): $(CARD_OBJECTS) $(BUILD)/obj/with-cuda-$(CUDA)
+$(LIBCARD): $(CARD_OBJECTS) $(CUDA_SETTING)
 	$(call say,AR)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(CARD_OBJECTS)
 
-$(BUILD)/bin/lmtrain: $(LIBCARD) $(BUILD)/obj/with-cuda-$(CUDA)
+$(BUILD)/bin/lmtrain: $(LIBCARD)
 $(BUILD)/bin/lmtrain: FILE_LIBS += $(LIBPFSA) $(CUDA_LIBS)
