@@ -10,7 +10,7 @@ study() { # WEIGHTINGS OBSERVED LEARNER
         lmtrain --arch "$3" |
         kldecomp |
         causal-agg |
-        if [ -t 1 ]; then pfsa-select; else pfsa-export; fi
+        pfsa-export --to aligned
 }
 
 echo "An LSTM, on a few weightings of the automaton:"

@@ -6,7 +6,18 @@
 #include "io/att.h"
 
 /* In the order of --to's choices. */
-enum { TO_TSV, TO_CSV, TO_JSON, TO_TEXT, TO_ATT, TO_DOT, TO_PAUTOMAC, TO_RAU, TO_SAFETENSORS };
+enum {
+    TO_TSV,
+    TO_CSV,
+    TO_ALIGNED,
+    TO_JSON,
+    TO_TEXT,
+    TO_ATT,
+    TO_DOT,
+    TO_PAUTOMAC,
+    TO_RAU,
+    TO_SAFETENSORS
+};
 
 /* In the order of --what's choices. */
 enum { WHAT_LATEST, WHAT_AUTOMATON, WHAT_STRINGS };

@@ -17,8 +17,9 @@ static int weights;
 
 static const pfsa_option options[] = {
     {"to", "FORMAT", "what to write", "tsv", .choice = &job.to,
-     .choices = "tsv|csv|json|text|att|dot|pautomac|rau|safetensors"},
-    {"table", "NAME", "tsv, csv: the table, if not that of the latest stage", .text = &table_name},
+     .choices = "tsv|csv|aligned|json|text|att|dot|pautomac|rau|safetensors"},
+    {"table", "NAME", "tsv, csv, aligned: the table, if not that of the latest stage",
+     .text = &table_name},
     {"what", "PART", "pautomac: the part of a trial to write", "latest", .choice = &job.what,
      .choices = "latest|automaton|strings"},
     {"weights", "KIND", "att: negative logarithms, as OpenFst has them, or probabilities", "neglog",
@@ -42,7 +43,7 @@ static pfsa_status check_options(const pfsa_cli *cli, pfsa_error *err) {
         const char *option, *formats;
         unsigned mask;
     } uses[] = {
-        {"table", "tsv or csv", 1 << TO_TSV | 1 << TO_CSV},
+        {"table", "tsv, csv or aligned", 1 << TO_TSV | 1 << TO_CSV | 1 << TO_ALIGNED},
         {"what", "pautomac", 1 << TO_PAUTOMAC},
         {"weights", "att", 1 << TO_ATT},
         {"acceptor", "att", 1 << TO_ATT},
@@ -88,9 +89,10 @@ static pfsa_status begin(pfsa_item *item, pfsa_error *err) {
     if (begun || export_format(&job))
         return PFSA_OK;
     begun = true;
+    static const pfsa_table_style styles[] = {
+        [TO_TSV] = PFSA_TSV, [TO_CSV] = PFSA_CSV, [TO_ALIGNED] = PFSA_ALIGNED};
     if (job.to != TO_JSON)
-        return pfsa_rows_open(cli->arena, table, job.to == TO_CSV ? PFSA_CSV : PFSA_TSV,
-                              cli->output, &rows, err);
+        return pfsa_rows_open(cli->arena, table, styles[job.to], cli->output, &rows, err);
     pfsa_value record = pfsa_stream_begin(item->arena);
     PFSA_TRY(pfsa_arena_check(item->arena, err));
     return pfsa_json_write(item->arena, &record, cli->output, err);

@@ -107,6 +107,7 @@ pfsa_status pfsa_product_build(pfsa_arena *arena, const pfsa_fsa *fsa, size_t ma
                                pfsa_product *product, pfsa_error *err) {
     *product = (pfsa_product){.stopping_pair = -1, .joining_edge = -1};
     search s = {.arena = arena, .fsa = fsa, .product = product, .max_steps = max_steps};
+    PFSA_TRY(grow_slots(&s, err));
     PFSA_TRY(add_starts(&s, err));
     for (int32_t i = 0; i < product->n_pairs && !ended(&s); i++) {
         PFSA_TRY(expand(&s, i, err));

@@ -169,10 +169,12 @@ static void read_node(reading *r, pfsa_node *node, double *log_law) {
         r->terms[i] = b->guesses[i].log_weight;
     double total = pfsa_log_sum(r->terms, b->count);
     for (size_t i = 0; i < b->count; i++)
-        b->guesses[i] = (guess){.log_weight = b->guesses[i].log_weight - total,
-                                .table = r->tables ? r->tables + r->pair[i] * r->table_size : NULL};
+        b->guesses[i].log_weight -= total;
     if (r->net.has_lstm)
         advance_lstm(r, b);
+    else
+        for (size_t i = 0; i < b->count; i++)
+            b->guesses[i].table = r->tables + r->pair[i] * r->table_size;
     mix_laws(r, b, log_law);
 }
 

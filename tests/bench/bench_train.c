@@ -1,9 +1,10 @@
 /* Training speed on one core, with default settings: forward, backward, dropout, clipping and Adam,
  * without validation. Useful FLOPs are 6 a parameter a token, so attention counts for nothing. Each
- * epoch is followed by a measure of the FMA peak, and the medians are shown. `make check-torch`
+ * epoch is followed by a measure of the FMA peak. The rows take turns, and the best of each figure
+ * is shown, as other work on a shared host slows a core for seconds at a time. `make check-torch`
  * has the comparison with PyTorch, and the figures for whole programs. */
+#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "fsa/generate.h"
@@ -13,7 +14,8 @@
 #include "sample/free.h"
 
 #define MAX_EPOCHS 31
-#define SECONDS_A_ROW 0.8
+#define SECONDS_A_TURN 0.3
+#define N_TURNS 5
 #define TARGET_SHARE 45
 #define LONG_LENGTH 200
 
@@ -95,18 +97,14 @@ static pfsa_status make_long(pfsa_arena *arena, pfsa_rng *rng, const pfsa_fsa *f
     return PFSA_OK;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+/* The best figures so far; all 0 if this machine cannot run the variant. */
+typedef struct row {
+    const char *backend;
+    double speed, flops, peak;
+} row;
 
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare);
-    return values[count / 2];
-}
-
-/* Prints one row, or nothing if this machine cannot run the variant. */
 static pfsa_status measure(pfsa_arena *arena, const workload *w, pfsa_arch arch, variant v,
-                           bool has_target, pfsa_error *err) {
+                           row *best, pfsa_error *err) {
     pfsa_ops *ops;
     pfsa_status status = pfsa_ops_open(arena, v.backend, &ops, err);
     if (status != PFSA_OK)
@@ -124,22 +122,50 @@ static pfsa_status measure(pfsa_arena *arena, const workload *w, pfsa_arch arch,
     pfsa_trainer *trainer;
     PFSA_TRY(pfsa_model_new(arena, &settings, lesson.n_symbols, NULL, &model, err));
     PFSA_TRY(pfsa_trainer_new(arena, arena, ops, &lesson, &model, &trainer, err));
-    double speeds[MAX_EPOCHS], peaks[MAX_EPOCHS], end = bench_thread_seconds() + SECONDS_A_ROW;
-    size_t n = 0;
-    for (bool done = false; !done && (n < 3 || bench_thread_seconds() < end); n++) {
+    double end = bench_thread_seconds() + SECONDS_A_TURN;
+    for (bool done = false; !done && bench_thread_seconds() < end;) {
         double start = bench_thread_seconds();
         pfsa_trainer_queue_epoch(trainer);
         PFSA_TRY(pfsa_trainer_finish_epoch(trainer, &done, err));
-        speeds[n] = (double)model.curve[0].tokens / (bench_thread_seconds() - start);
-        peaks[n] = bench_peak_flops(ops->name);
+        double speed = (double)model.curve[0].tokens / (bench_thread_seconds() - start);
+        best->speed = fmax(best->speed, speed);
+        best->peak = fmax(best->peak, bench_peak_flops(ops->name));
     }
-    double speed = median(speeds, n), peak = median(peaks, n);
-    double flops = 6 * (double)pfsa_model_count_params(&model) * speed;
-    printf("  %-12s %-10s %-9s %9.0f %8.1f %6.0f %6.1f%%", pfsa_arch_name(arch), ops->name,
-           v.blas ? "OpenBLAS" : "ours", speed, flops / 1e9, peak / 1e9, 100 * flops / peak);
+    best->flops = 6 * (double)pfsa_model_count_params(&model) * best->speed;
+    best->backend = ops->name;
+    return PFSA_OK;
+}
+
+static void print_row(pfsa_arch arch, variant v, row r, bool has_target) {
+    if (!r.backend)
+        return;
+    printf("  %-12s %-10s %-9s %9.0f %8.1f %6.0f %6.1f%%", pfsa_arch_name(arch), r.backend,
+           v.blas ? "OpenBLAS" : "ours", r.speed, r.flops / 1e9, r.peak / 1e9,
+           100 * r.flops / r.peak);
     if (has_target)
         printf("  (target: %d%% or more)", TARGET_SHARE);
     printf("\n");
+}
+
+static pfsa_status run_workload(pfsa_arena *arena, const workload *w, bool is_main,
+                                pfsa_error *err) {
+    static const pfsa_arch archs[] = {PFSA_ARCH_LSTM, PFSA_ARCH_TRANSFORMER};
+    size_t n = is_main ? PFSA_COUNT(variants) : N_MAIN_VARIANTS;
+    row rows[PFSA_COUNT(archs) * PFSA_COUNT(variants)] = {{0}};
+    for (int turn = 0; turn < N_TURNS; turn++) {
+        for (size_t i = 0; i < PFSA_COUNT(archs) * n; i++) {
+            pfsa_arena *scratch;
+            PFSA_NEED(scratch = pfsa_arena_child(arena));
+            PFSA_TRY(measure(scratch, w, archs[i / n], variants[i % n], &rows[i], err));
+            pfsa_arena_free(scratch);
+        }
+    }
+    printf("Training on %s (mean length %.1f)\n", w->name,
+           (double)pfsa_corpus_count_symbols(&w->strings) / (double)w->strings.n_strings);
+    printf("  %-12s %-10s %-9s %9s %8s %6s %7s\n", "model", "back end", "products", "tokens/s",
+           "GFLOP/s", "peak", "share");
+    for (size_t i = 0; i < PFSA_COUNT(archs) * n; i++)
+        print_row(archs[i / n], variants[i % n], rows[i], is_main && i % n < N_MAIN_VARIANTS);
     fflush(stdout);
     return PFSA_OK;
 }
@@ -150,17 +176,8 @@ static pfsa_status run(pfsa_arena *arena, pfsa_error *err) {
     PFSA_TRY(make_random(arena, &rng, &workloads[0], err));
     PFSA_TRY(make_short(arena, &rng, &workloads[1], err));
     PFSA_TRY(make_long(arena, &rng, workloads[0].fsa, &workloads[2], err));
-    for (size_t i = 0; i < PFSA_COUNT(workloads); i++) {
-        const pfsa_corpus *strings = &workloads[i].strings;
-        printf("Training on %s (mean length %.1f)\n", workloads[i].name,
-               (double)pfsa_corpus_count_symbols(strings) / (double)strings->n_strings);
-        printf("  %-12s %-10s %-9s %9s %8s %6s %7s\n", "model", "back end", "products", "tokens/s",
-               "GFLOP/s", "peak", "share");
-        for (pfsa_arch arch = PFSA_ARCH_LSTM; arch <= PFSA_ARCH_TRANSFORMER; arch++)
-            for (size_t v = 0; v < (i ? N_MAIN_VARIANTS : PFSA_COUNT(variants)); v++)
-                PFSA_TRY(measure(arena, &workloads[i], arch, variants[v],
-                                 i == 0 && v < N_MAIN_VARIANTS, err));
-    }
+    for (size_t i = 0; i < PFSA_COUNT(workloads); i++)
+        PFSA_TRY(run_workload(arena, &workloads[i], i == 0, err));
     return PFSA_OK;
 }
 

@@ -101,7 +101,7 @@ EOF
     pfsa-export -q --to pautomac -o each/ stream
     [ "$(cat each/* | wc -l)" = 10 ]
     refuses 2 'name it with -o' pfsa-export --to rau stream
-    refuses 2 '--table: only for --to tsv or csv' pfsa-export --to json --table kl stream
+    refuses 2 '--table: only for --to tsv, csv or aligned' pfsa-export --to json --table kl stream
     refuses 1 'no corpus: run cdraw first' pfsa-export --to text <(pfsa-gen)
     edit 't["skipped"] = "why"; del t["corpus"]' <stream | pfsa-export --to text >all 2>notes
     [ ! -s all ]
@@ -147,4 +147,11 @@ assert [unescape(cell) for cell in tsv["tag.name"][::2]] == names
 assert list(csv["tag.name"][::2]) == ["'" * (name[0] in "=-@") + name for name in names]
 assert csv.log_prob.dtype == float and (csv.log_prob < 0).all()
 EOF
+}
+
+@test "--to aligned is what a terminal shows" {
+    pfsa-gen --family parity-free --weights 2 -o in.mp
+    pfsa-export --to aligned in.mp >table
+    script -qec "pfsa-select in.mp" /dev/null </dev/null | tr -d '\r' | diff - table
+    [ "$(tail -n 1 table | xargs)" = "parity-free/w=1 4 2 7" ]
 }

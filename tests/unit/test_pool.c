@@ -50,7 +50,8 @@ static void deliver(pfsa_task *task) {
 static void run_all(pfsa_arena *arena, size_t workers, size_t budget, int needed) {
     pfsa_error err;
     pfsa_pool *pool;
-    n_delivered = n_wrong = n_started = 0;
+    n_delivered = n_wrong = 0;
+    n_started = 0;
     n_needed = needed;
     assert_ok(pfsa_pool_new(arena, (pfsa_pool_plan){workers, budget, work, deliver}, &pool, &err));
     for (int i = 0; i < N_TASKS; i++) {

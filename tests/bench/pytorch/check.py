@@ -174,7 +174,7 @@ def fixed_run(arch: str, corpus: str, epochs: int) -> str:
 
 
 def compare_rate(arch: str, workload: str, strings: list[peer.Example]) -> None:
-    """The best of two turns each, by CPU time. Ours is a whole process, from start to exit; theirs
+    """The best of six turns each, by CPU time. Ours is a whole process, from start to exit; theirs
     is the training loop alone, over an even sample of the batches that it has run once already."""
     tokens = sum(len(example.targets) for example in strings)
     epochs = math.ceil(90_000 / tokens)
@@ -191,9 +191,11 @@ def compare_rate(arch: str, workload: str, strings: list[peer.Example]) -> None:
         trainer.epoch(batches)
         return time.process_time() - start
 
-    first = time_epoch()
-    seconds.append(measure(command)[0])
-    theirs = sum(batch.tokens for batch in batches) / min(first, time_epoch())
+    their_seconds = [time_epoch()]
+    for _ in range(5):
+        seconds.append(measure(command)[0])
+        their_seconds.append(time_epoch())
+    theirs = sum(batch.tokens for batch in batches) / min(their_seconds)
     ours = epochs * tokens / min(seconds)
     target = SPEED_TARGETS.get(model["backend"], SPEED_TARGETS["avx2"])[arch]
     report(
