@@ -7,7 +7,7 @@ load helpers
         diff - "$ROOT/lib/exports.txt"
     cat "$ROOT"/include/pfsa/*.h | cc -E -I "$ROOT/include" -U__GNUC__ -x c - 2>/dev/null |
         grep -oE 'pfsa_[a-z_]+\(' | tr -d '(' | LC_ALL=C sort -u | diff - "$ROOT/lib/exports.txt"
-    readelf -d "$BUILD"/lib/libpfsa.so.* | grep -q 'soname: \[libpfsa.so.1\]'
+    readelf -d "$BUILD"/lib/libpfsa.so.* | grep -c 'soname: \[libpfsa.so.1\]'
 }
 
 @test "libpfsa(3) names every exported function" {

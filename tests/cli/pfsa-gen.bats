@@ -28,7 +28,7 @@ assert (array(a["start"]) @ np.linalg.inv(np.eye(4) - A)).sum() - 1 <= 4'
 @test "a length out of reach is a skip" {
     run -0 --separate-stderr pfsa-gen --family parity-free --max-mean-length 0.5 -o out.mp
     [[ ${stderr:?} == *skipped*--max-mean-length* ]]
-    pfsa-export out.mp | column skipped | grep -q '10000 tries'
+    pfsa-export out.mp | column skipped | grep -c '10000 tries'
 }
 
 @test "the fixed families have the topologies of the files" {

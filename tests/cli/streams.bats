@@ -66,7 +66,7 @@ assert [r["type"] for r in streams.records("refused.out")][-3:] == ["source", "t
     pfsa-gen --weights 2 -o named.zst
     zstd -dc named.zst | cmp - plain.mp
     pfsa-gen --weights 2 -z | zstd -dc | cmp - plain.mp
-    zstd -lv named.zst | grep -q 'Check: XXH64'
+    zstd -lv named.zst | grep -c 'Check: XXH64'
     { printf '\x50\x2a\x4d\x18\x02\0\0\0hi' && zstd -c plain.mp && cat named.zst; } |
         pfsa-export | cmp - <(pfsa-export plain.mp plain.mp)
 }

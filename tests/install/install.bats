@@ -21,7 +21,7 @@ uses() {
 @test "make install gives a working prefix, and make uninstall empties it" {
     make -sC "$ROOT" BUILD="$BUILD" install PREFIX="$PWD/prefix"
     uses "$PWD/prefix"
-    ldd example | grep -q "libpfsa.so.1 => $PWD/prefix/lib/"
+    ldd example | grep -c "libpfsa.so.1 => $PWD/prefix/lib/"
     make -sC "$ROOT" BUILD="$BUILD" uninstall PREFIX="$PWD/prefix"
     [ -z "$(find prefix ! -type d)" ]
 }
