@@ -21,3 +21,15 @@ load helpers
     done
     run ! cmp -s curve curvereference
 }
+
+@test "the same binary trains on x86-64 CPUs of any age, each with its own kernels" {
+    [ -z "$SANITIZE" ] || skip "sanitizers do not run under QEMU"
+    [ "$(uname -m)" = x86_64 ] || skip "this is no x86-64 binary"
+    pfsa-gen --family parity-free | binpush --event state:odd -o bins
+    for pair in qemu64:portable Nehalem:portable Haswell:avx2; do
+        qemu-x86_64 -cpu "${pair%:*}" "$BUILD/bin/cdraw" --strings 5 --exactly 9 bins |
+            qemu-x86_64 -cpu "${pair%:*}" "$BUILD/bin/lmtrain" --arch lstm,transformer --width 8 \
+                --max-epochs 1 --valid 2 | edit "assert t['model']['backend'] == '${pair#*:}'" >models
+        [ "$(pfsa-export models | column valid_loss | grep -c '^[0-9]')" = 2 ]
+    done
+}
