@@ -200,17 +200,21 @@ STUDIES: dict[str, Callable[[Study], Iterator[Claim]]] = {
 }
 
 
+def short(word: str) -> str:
+    """A part in few letters: "odd" for state:odd, and "states" for state:*."""
+    return re.sub(r"^state:(?=[a-z])", "", word).replace(":*", "s")
+
+
 def report(name: str, path: Path) -> Iterator[str]:
     study = Study(path)
     rules = {rule for _, rule in study.arms}
     for wording, kind, cases in STUDIES[name](study):
         if cases:
             yield wording
-        for case, contrasts in cases:
-            words = [word for word in case.split() if {word} != rules]
+        names = [" ".join(short(word) for word in c.split() if {word} != rules) for c, _ in cases]
+        for case, (_, contrasts) in zip(names, cases, strict=True):
             verdict, evidence = judge(kind, contrasts)
-            line = f"  {' '.join(words):<{16 + 6 * len(rules)}} {verdict:<13} {evidence}"
-            yield line.replace("state:*", "states ").replace("symbol:*", "symbols ")
+            yield f"  {case:<{max(map(len, names))}}  {verdict:<13}  {evidence}"
 
 
 def renew_block(match: re.Match[str]) -> str:
