@@ -225,7 +225,7 @@ def peak_megabytes(command: str) -> float:
 def costs(arch: str) -> None:
     command = f"{fixed_run(arch, '50-states', 3)} -o model"
     turns = [
-        (measure(f"{command} -j 1")[1], measure(f"{command} -j 2 --repeat 2")[1]) for _ in range(2)
+        (measure(f"{command} -j 1")[1], measure(f"{command} -j 2 --repeat 2")[1]) for _ in range(6)
     ]
     gain = 2 * min(one for one, _ in turns) / min(two for _, two in turns)
     report(f"{arch}, two models with -j 2", f"{gain:.2f}x one", ">= 1.9x", gain >= 1.9)
