@@ -288,10 +288,18 @@ pfsa_status pfsa_lines_int(const pfsa_lines *lines, const char *field, const cha
                            noun, field, low, high, comma ? "; write it without a comma" : "");
 }
 
+/* Whether a file that began with this name would be taken for another kind. Of the signatures that
+ * readers look for, these are valid UTF-8: a byte-order mark, zip's, and a skippable zstd frame's.
+ */
+static bool starts_like_signature(const char *name) {
+    return !strncmp(name, byte_order_mark, 3) || !strncmp(name, "PK\x03\x04", 4) ||
+           ((*name & 0xf0) == 0x50 && !strncmp(name + 1, "*M\x18", 3));
+}
+
 pfsa_status pfsa_lines_spell(pfsa_arena *arena, const char *name, const char **field,
                              pfsa_error *err) {
     *field = name;
-    bool faithful = *name && !hides_space(name) && strncmp(name, byte_order_mark, 3) != 0;
+    bool faithful = *name && !hides_space(name) && !starts_like_signature(name);
     if (faithful && strpbrk(name, " \t\n\r@")) {
         char *spelt, *back;
         PFSA_ALLOC(arena, spelt, pfsa_size_mul(strlen(name) + 1, sizeof "@_SPACE_@"));

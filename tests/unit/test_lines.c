@@ -75,6 +75,11 @@ static void spelt_names_come_back(void **state) {
     expect(*state, field, strlen(field), " a\tb\n@\r|");
     assert_fails(pfsa_lines_spell(*state, "", &field, &err), PFSA_EDATA, "cannot be written");
     assert_fails(pfsa_lines_spell(*state, "@_TAB_@", &field, &err), PFSA_EDATA, "cannot be");
+    const char *signatures[] = {"Q*M\x18", "PK\x03\x04x", "\xef\xbb\xbfx"};
+    for (size_t i = 0; i < PFSA_COUNT(signatures); i++)
+        assert_fails(pfsa_lines_spell(*state, signatures[i], &field, &err), PFSA_EDATA,
+                     "cannot be");
+    assert_ok(pfsa_lines_spell(*state, "Q*M", &field, &err));
 }
 
 int main(void) {
