@@ -32,13 +32,6 @@ size_t pfsa_model_count_params(const pfsa_model *model) {
     return count;
 }
 
-pfsa_tensor *pfsa_model_tensor(const pfsa_model *model, const char *name) {
-    for (size_t i = 0; i < model->n_tensors; i++)
-        if (strcmp(model->tensors[i].name, name) == 0)
-            return &model->tensors[i];
-    return NULL;
-}
-
 pfsa_status pfsa_model_declare(pfsa_arena *arena, pfsa_model *model, const char *name,
                                pfsa_tensor_type type, size_t rank, const size_t *shape,
                                pfsa_error *err) {

@@ -58,9 +58,6 @@ size_t pfsa_tensor_item_size(const pfsa_tensor *tensor);
 /* The elements of all tensors. */
 size_t pfsa_model_count_params(const pfsa_model *model);
 
-/* The tensor of that name, or NULL. */
-pfsa_tensor *pfsa_model_tensor(const pfsa_model *model, const char *name);
-
 /* For `counts`, whose law depends on the state of model->fsa alone: that law, exactly. */
 void pfsa_counts_log_law(const pfsa_model *model, int32_t state, double *log_law);
 
